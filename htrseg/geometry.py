@@ -1,0 +1,20 @@
+"""Boxes and polylines."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from htrseg.page import Points
+
+
+def bounds(points: Points) -> tuple[float, float, float, float]:
+    """Left, top, right and bottom."""
+    (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
+    return left, top, right, bottom
+
+
+def box_iou(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Boxes (N, 4) and (M, 4) to their intersections over unions (N, M)."""
+    span = np.minimum(a[:, None, 2:], b[None, :, 2:]) - np.maximum(a[:, None, :2], b[None, :, :2])
+    both = span.clip(0).prod(2)
+    area_a, area_b = ((boxes[:, 2:] - boxes[:, :2]).prod(1) for boxes in (a, b))
+    return both / np.maximum(area_a[:, None] + area_b[None] - both, 1e-9)
