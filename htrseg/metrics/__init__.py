@@ -1,0 +1,16 @@
+"""Pages to numbers. Every function is pure, and returns counts that add up over pages."""
+
+from htrseg.metrics.lines import LineCounts, count_lines
+from htrseg.metrics.matching import match_lines
+from htrseg.metrics.text import Normalization, TextCounts, compare_texts, count_text, normalize
+
+__all__ = [
+    "LineCounts",
+    "Normalization",
+    "TextCounts",
+    "compare_texts",
+    "count_lines",
+    "count_text",
+    "match_lines",
+    "normalize",
+]

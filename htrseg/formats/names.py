@@ -1,0 +1,57 @@
+"""A name of its own for every page, which its outputs take."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from htrseg.formats.folders import MARKUP_FOLDERS, Given, is_markup, without
+
+
+def plan_names(pages: Sequence[tuple[Given, Path]]) -> list[str]:
+    """Each page is the input that places it and the file that lends it a stem."""
+    folders = _folders([given for given, _ in pages])
+    places = list(zip(folders, (file for _, file in pages), strict=True))
+    # Letter case does not tell files apart on every disk.
+    stems = Counter((folder / file.stem).as_posix().lower() for folder, file in places)
+    taken: set[str] = set()
+    names = []
+    for folder, file in places:
+        name = (folder / file.stem).as_posix()
+        if stems[name.lower()] > 1:
+            name += file.suffix
+        unique, number = name, 1
+        while unique.lower() in taken:
+            number += 1
+            unique = f"{name}~{number}"
+        taken.add(unique.lower())
+        names.append(unique)
+    return names
+
+
+def _folders(inputs: Sequence[Given]) -> list[PurePosixPath]:
+    bases = _bases_of_folders({given.root for given in inputs if given.root})
+    common = _base_of_files([given.path for given in inputs if not given.root])
+    folders = []
+    for given in inputs:
+        base = bases[given.root] if given.root else common or given.path.parent
+        folder = PurePosixPath(*given.path.parent.parts[len(base.parts) :])
+        folders.append(without(MARKUP_FOLDERS, folder) if is_markup(given.path) else folder)
+    return folders
+
+
+def _bases_of_folders(roots: set[Path]) -> dict[Path, Path]:
+    """Several folders keep their names, and as many of their parents' as tell them apart."""
+    if len(roots) <= 1:
+        return {root: root for root in roots}
+    if len({root.name.lower() for root in roots}) == len(roots):
+        return {root: root.parent for root in roots}
+    return dict.fromkeys(roots, Path(os.path.commonpath(list(roots))))
+
+
+def _base_of_files(files: Sequence[Path]) -> Path | None:
+    """Files named one by one keep their folders only if a stem occurs in two of them."""
+    stems = {file.stem.lower() for file in files}
+    if len({(file.parent, file.stem.lower()) for file in files}) == len(stems):
+        return None
+    return Path(os.path.commonpath([file.parent for file in files]))

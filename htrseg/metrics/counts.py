@@ -1,0 +1,27 @@
+"""Scores are kept as counts, which add up over pages; rates are taken only of the sum."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from itertools import chain
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Fields are numbers, which are summed, or tuples, which are joined."""
+
+    @classmethod
+    def total(cls, parts: Iterable[Self]) -> Self:
+        parts = list(parts)
+        sums: dict[str, Any] = {}
+        for field in fields(cls):
+            values = (getattr(part, field.name) for part in parts)
+            sums[field.name] = tuple(chain(*values)) if field.default == () else sum(values)
+        return cls(**sums)
+
+    def __add__(self, other: Self) -> Self:
+        return self.total((self, other))
+
+
+def rate(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
