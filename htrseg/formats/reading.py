@@ -1,0 +1,94 @@
+"""Files to pages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lxml import etree
+
+from htrseg.errors import InputError
+from htrseg.formats import json_format, xml_tree
+from htrseg.formats.alto_reader import AltoReader
+from htrseg.formats.page_reader import PageReader
+from htrseg.formats.source import Source
+from htrseg.formats.xml_reader import XmlReader
+from htrseg.page import Page
+
+MAX_BYTES = 100_000_000
+
+_FAMILIES = {"PcGts": "page", "alto": "alto"}
+_READERS: dict[str, type[XmlReader]] = {"page": PageReader, "alto": AltoReader}
+
+
+def sniff(path: str | Path) -> str | None:
+    """One of "page", "alto" and "json", or None for any other file. Reads only the start."""
+    path = Path(path)
+    with _naming(path), path.open("rb") as file:
+        if _is_json(path):
+            return "json" if json_format.SIGNATURE.search(file.read(4096)) else None
+        return _FAMILIES.get(xml_tree.root_name(file))
+
+
+def read(path: str | Path) -> Page:
+    """The file's page. Of an ALTO file with several it is the first: see `read_pages`."""
+    path = Path(path)
+    with _naming(path):
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"the file is larger than {MAX_BYTES // 10**6} MB")
+        if not _is_json(path):
+            return _from_xml(path.read_bytes(), path.stem)
+        page = json_format.from_json(path.read_bytes())
+        page.source = Source(format="json", stem=path.stem)
+        return page
+
+
+def read_pages(path: str | Path) -> list[Page]:
+    """Every page of the file, each as if the file held no other."""
+    first = read(path)
+    if first.source.page_count == 1:
+        return [first]
+    reader = open_xml(first.source.xml)
+    parent = reader.page_node.getparent()
+    xml_tree.remove(reader.page_nodes)
+    pages = []
+    for number, node in enumerate(reader.page_nodes, 1):
+        parent.append(node)
+        xml = etree.tostring(reader.root.getroottree(), encoding="UTF-8")
+        parent.remove(node)
+        with _naming(Path(path)):
+            pages.append(_from_xml(xml, f"{first.source.stem}_{number:04}"))
+    return pages
+
+
+def open_xml(data: bytes) -> XmlReader:
+    root = xml_tree.parse(data)
+    if (name := xml_tree.name_of(root)) not in _FAMILIES:
+        raise InputError(f"not PAGE or ALTO: the root element is <{name}>")
+    return _READERS[_FAMILIES[name]](root)
+
+
+def _from_xml(data: bytes, stem: str) -> Page:
+    reader = open_xml(data)
+    page = reader.read()
+    page.source = Source(
+        format=reader.format,
+        stem=stem,
+        xml=data,
+        page_count=len(reader.page_nodes),
+        elements=list(reader.nodes),
+    )
+    return page
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error

@@ -1,0 +1,68 @@
+"""What reading PAGE and reading ALTO have in common."""
+
+from abc import ABC, abstractmethod
+from typing import TypeAlias, TypeVar
+
+from htrseg.errors import InputError
+from htrseg.formats.xml_tree import Node, name_of
+from htrseg.page import Element, Line, Page, Region
+
+Layout: TypeAlias = list[tuple[Node, list[Node]]]
+"""Nodes that are regions or hold lines, each with its lines, all in reading order."""
+
+E = TypeVar("E", bound=Element)
+
+
+class XmlReader(ABC):
+    """Reads a document's first page, and notes the node that each element came from."""
+
+    region_names: tuple[str, ...]
+
+    def __init__(self, root: Node) -> None:
+        self.root = root
+        self.page_nodes = root.findall("{*}Page") or root.findall("{*}Layout/{*}Page")
+        if not self.page_nodes:
+            raise InputError("the file has no Page element")
+        self.page_node = self.page_nodes[0]
+        self.nodes: dict[Element, Node] = {}
+
+    def read(self) -> Page:
+        page = self.header()
+        for node, lines in self.layout():
+            is_region = name_of(node) in self.region_names
+            region = self.noted(self.region(node), node) if is_region else Region()
+            region.lines = [self.noted(self.line(line), line) for line in lines]
+            page.regions.append(region)
+        return page
+
+    def noted(self, element: E, node: Node) -> E:
+        self.nodes[element] = node
+        return element
+
+    def unordered_layout(self) -> dict[Node, list[Node]]:
+        """In the order of the document. A line outside any region is held by its parent."""
+        holders: dict[Node, list[Node]] = {}
+        for node in self.page_node.iter("{*}TextLine", *("{*}" + n for n in self.region_names)):
+            if name_of(node) == "TextLine":
+                holders.setdefault(node.getparent(), []).append(node)
+            else:
+                holders[node] = []
+        return holders
+
+    @property
+    @abstractmethod
+    def format(self) -> str: ...
+
+    @abstractmethod
+    def header(self) -> Page:
+        """The page without its regions."""
+
+    @abstractmethod
+    def layout(self) -> Layout: ...
+
+    @abstractmethod
+    def region(self, node: Node) -> Region:
+        """The region without its lines."""
+
+    @abstractmethod
+    def line(self, node: Node) -> Line: ...

@@ -1,0 +1,116 @@
+"""Image files as upright grey pixels."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
+
+from htrseg.errors import InputError
+
+Grey: TypeAlias = NDArray[np.uint8]
+"""(H, W), 0 is black."""
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
+MAX_PIXELS = 400_000_000
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below the size of real scans
+
+_DECODERS = ("JPEG", "PNG", "TIFF")
+_TOO_LARGE = f"the image has more than {MAX_PIXELS // 10**6} megapixels"
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def load_image(path: str | Path) -> Grey:
+    """The image as a viewer shows it: turned by its EXIF orientation, and on white."""
+    with _opened(path) as image:
+        turn = _TO_UPRIGHT.get(_orientation(image))
+        image.draft("L", None)  # a JPEG then skips its colour planes
+        grey = _to_grey(image)
+        return np.array(grey if turn is None else grey.transpose(turn))
+
+
+def image_size(path: str | Path) -> tuple[int, int]:
+    """Width and height of the upright image, from its header alone."""
+    with _opened(path) as image:
+        width, height = image.size
+        return (height, width) if _orientation(image) in (5, 6, 7, 8) else (width, height)
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Image.Image]:
+    try:
+        # Pillow warns of odd metadata and of sizes that are refused here anyway. It gets a file
+        # object because it maps a named TIFF into memory, and then mistakes a turned one's size.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Path(path).open("rb") as file,
+            Image.open(file, formats=_DECODERS) as image,
+        ):
+            if image.width * image.height > MAX_PIXELS:
+                raise InputError(_TOO_LARGE)
+            if isinstance(image, TiffImageFile) and (pages := _count_pages(image)) > 1:
+                raise InputError(f"this TIFF has {pages} pages; save each as a file of its own")
+            yield image
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: {_TOO_LARGE}") from None
+    except UnidentifiedImageError:
+        raise InputError(f"{path}: not a JPEG, PNG or TIFF image, or cut off") from None
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
+        cause = getattr(error, "strerror", None) or f"the image is damaged or cut off ({error})"
+        raise InputError(f"{path}: {cause}") from error
+
+
+def _count_pages(image: TiffImageFile) -> int:
+    """Thumbnails, the levels of a pyramid and masks are frames too, but not pages."""
+    smaller_copy_or_mask = 0b101
+    kinds = [
+        frame.getexif().get(ExifTags.Base.NewSubfileType, 0)
+        for frame in ImageSequence.Iterator(image)
+    ]
+    image.seek(0)
+    return sum(not kind & smaller_copy_or_mask for kind in kinds)
+
+
+def _orientation(image: Image.Image) -> int:
+    """The EXIF orientation that is still to be applied."""
+    if isinstance(image, TiffImageFile):
+        return 1  # Pillow turns a TIFF itself
+    # The PNG class's own method would decode the pixels, to look behind them.
+    return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+
+
+def _to_grey(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        return _deep_to_grey(image)
+    if image.mode in ("I", "F"):
+        raise InputError("signed and 32-bit pixels have no fixed white; save it with 8 or 16 bits")
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    if image.has_transparency_data:
+        grey, alpha = image.convert("RGBA").convert("LA").split()
+        return Image.composite(grey, Image.new("L", grey.size, 255), alpha)
+    return image if image.mode == "L" else image.convert("L")
+
+
+def _deep_to_grey(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion would clip 12-bit and 16-bit pixels instead of scaling them."""
+    tags = image.tag_v2 if isinstance(image, TiffImageFile) else {}
+    bits = tags.get(ExifTags.Base.BitsPerSample, (16,))[0]
+    pixels = (np.asarray(image) >> (bits - 8)).astype(np.uint8)
+    white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == 0
+    return Image.fromarray(~pixels if white_is_zero else pixels)
