@@ -10,6 +10,7 @@ from htrseg.formats.folders import (
     LAYOUT_FOLDERS,
     MARKUP_FOLDERS,
     Given,
+    absolute,
     gather,
     is_markup,
     list_folder,
@@ -17,6 +18,7 @@ from htrseg.formats.folders import (
 )
 from htrseg.formats.names import plan_names
 from htrseg.formats.pairing import Pairing
+from htrseg.formats.volumes import count_pages, read_numbered
 from htrseg.imaging import Grey, image_size, load_image
 from htrseg.page import Page
 
@@ -32,6 +34,8 @@ class PageSource:
     image: Path | None = None
     xml: Path | None = None
     """PAGE, ALTO or htrseg's JSON."""
+    number: int | None = None
+    """From 1, in a file that holds several pages."""
 
     @property
     def collection(self) -> str:
@@ -56,21 +60,37 @@ def find_pages(
     With `afresh`, an image that is among the inputs comes without its XML.
     """
     pairing = Pairing(images)
-    given = gather(inputs, exclude)
+    files = _pair_files(gather(inputs, exclude), pairing, exclude and absolute(exclude), afresh)
+    if not files:
+        raise InputError(f"no images, PAGE or ALTO files in {', '.join(map(str, inputs))}")
+    pages: list[tuple[Given, Path | None, Path | None, int | None]] = []
+    for given, image, xml in sorted(files, key=lambda found: found[0].path):
+        if xml and (count := count_pages(xml)) > 1:
+            # Which of them the one image shows is not known.
+            pages += [(given, None, xml, number) for number in range(1, count + 1)]
+        else:
+            pages.append((given, image, xml, None))
+    names = plan_names([(given, image or given.path, number) for given, image, _, number in pages])
+    sources = (
+        PageSource(name=name, image=image, xml=xml, number=number)
+        for name, (_, image, xml, number) in zip(names, pages, strict=True)
+    )
+    return sorted(sources, key=lambda source: source.name)
+
+
+def _pair_files(
+    given: Sequence[Given], pairing: Pairing, exclude: Path | None, afresh: bool
+) -> list[tuple[Given, Path | None, Path | None]]:
+    """For each page the input that stands for it, its image, and its XML."""
     scans = {g.path: g for g in given if not is_markup(g.path)}
+    # Other XML, such as METS, is passed over in a folder. Named by itself it fails as a page.
     markup = [
-        g for g in given if is_markup(g.path) and (not g.root or pairing.rank(g.path) is not None)
+        (g, pairing.image_of(g.path))
+        for g in given
+        if is_markup(g.path) and (g.root is None or pairing.rank(g.path) is not None)
     ]
-    image_of = {g.path: pairing.image_of(g.path) for g in markup}
-
-    def preference(xml: Path, image: Path | None) -> tuple[bool, bool, int]:
-        """Of an image's files, first those near it and named after it, then PAGE before ALTO."""
-        rank = pairing.rank(xml)
-        return bool(image) and xml not in pairing.markup_near(image or xml), rank is None, rank or 0
-
     pages: dict[Hashable, tuple[Given, Path | None, Path | None]] = {}
-    for g in sorted(markup, key=lambda g: preference(g.path, image_of[g.path])):
-        image = image_of[g.path]
+    for g, image in sorted(markup, key=lambda found: pairing.preference(found[0].path, found[1])):
         if image and image in scans:
             pages.setdefault(image, (scans[image], image, None if afresh else g.path))
         else:
@@ -78,19 +98,8 @@ def find_pages(
             pages.setdefault((home, image or g.path.stem), (g, image, g.path))
     for image, g in scans.items():
         if image not in pages:
-            near = [] if afresh else pairing.markup_near(image)
-            own = [xml for xml in near if pairing.image_of(xml) == image]
-            pages[image] = g, image, min(own, key=lambda x: preference(x, image), default=None)
-    if not pages:
-        raise InputError(f"no images, PAGE or ALTO files in {', '.join(map(str, inputs))}")
-
-    found = sorted(pages.values(), key=lambda page: page[0].path)
-    names = plan_names([(g, image or g.path) for g, image, _ in found])
-    sources = (
-        PageSource(name=name, image=image, xml=xml)
-        for name, (_, image, xml) in zip(names, found, strict=True)
-    )
-    return sorted(sources, key=lambda source: source.name)
+            pages[image] = g, image, None if afresh else pairing.markup_of(image, exclude)
+    return list(pages.values())
 
 
 def find_splits(folder: Path) -> dict[str, Path]:
@@ -102,27 +111,34 @@ def find_splits(folder: Path) -> dict[str, Path]:
 
 def load_page(source: PageSource) -> tuple[Page, Grey]:
     """The page, in its image's pixels and empty if there is no XML, and the image."""
+    page = read_markup(source)
+    if source.image is None and source.number:
+        raise InputError(f"{source.xml}: it holds several pages; split it with `htrseg convert`")
     if source.image is None:
-        read_page(source)  # A file that is broken is better told so than asked for its image.
         raise InputError(f"{source.xml}: its image was not found; say where it is with --images")
     image = load_image(source.image)
     height, width = image.shape
-    return _page_for(source.xml, source.image, width, height), image
+    return _on_image(page, source.image, width, height), image
 
 
 def read_page(source: PageSource) -> Page:
-    """The page alone: fitted to its image if it has one, of which only the header is read."""
-    if source.image:
-        return _page_for(source.xml, source.image, *image_size(source.image))
-    assert source.xml
-    return formats.read(source.xml)
+    """As `load_page`, but it reads only the image's header, and can do without an image."""
+    return fit_page(read_markup(source), source.image)
 
 
-def _page_for(xml: Path | None, image: Path, width: int, height: int) -> Page:
-    if xml is None:
-        page = Page(width=width, height=height)
-    else:
-        page = formats.fit_to_image(formats.read(xml), width, height)
+def fit_page(page: Page, image: Path | None) -> Page:
+    return _on_image(page, image, *image_size(image)) if image else page
+
+
+def read_markup(source: PageSource) -> Page:
+    """The page as its XML has it, in the XML's own size and unit."""
+    if source.xml is None:
+        return Page()
+    return read_numbered(source.xml, source.number) if source.number else formats.read(source.xml)
+
+
+def _on_image(page: Page, image: Path, width: int, height: int) -> Page:
+    page = formats.fit_to_image(page, width, height)
     page.image_path = image
     page.image_name = page.image_name or image.name
     return page

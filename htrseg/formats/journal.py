@@ -3,10 +3,10 @@
 import json
 import os
 import secrets
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,12 +22,16 @@ class Written:
     """A digest of the input's size and time, the command, the models and the settings."""
     image: str | None
     xml: str | None
+    models: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    page: str
+    file: str
     cause: str
+
+    def __str__(self) -> str:
+        return self.cause if self.cause.startswith(self.file) else f"{self.file}: {self.cause}"
 
 
 def written_files(folder: Path) -> Iterator[Written]:
@@ -40,11 +44,23 @@ def written_files(folder: Path) -> Iterator[Written]:
                     yield Written(**json.loads(line))
 
 
+def journalled_above(folder: Path) -> list[Path]:
+    """The output folders that this one is, or lies in."""
+    return [above for above in (folder, *folder.parents) if (above / JOURNAL_FOLDER).is_dir()]
+
+
+def models_behind(files: Sequence[Path]) -> set[Path]:
+    """The models that made these files, as far as journals tell."""
+    folders = {above for folder in {f.parent for f in files} for above in journalled_above(folder)}
+    latest = {folder / w.output: w.models for folder in folders for w in written_files(folder)}
+    return {Path(model) for file in files for model in latest.get(file, ())}
+
+
 class Journal:
     """One run's journal. No two runs share one, so shards need no locks."""
 
     def __init__(self, folder: Path) -> None:
-        started = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+        started = datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
         self.path = folder / JOURNAL_FOLDER / f"{started}-{secrets.token_hex(4)}.jsonl"
         self._file: BinaryIO | None = None
 

@@ -8,22 +8,23 @@ from pathlib import Path, PurePosixPath
 from htrseg.formats.folders import MARKUP_FOLDERS, Given, is_markup, without
 
 
-def plan_names(pages: Sequence[tuple[Given, Path]]) -> list[str]:
-    """Each page is the input that places it and the file that lends it a stem."""
-    folders = _folders([given for given, _ in pages])
-    places = list(zip(folders, (file for _, file in pages), strict=True))
+def plan_names(pages: Sequence[tuple[Given, Path, int | None]]) -> list[str]:
+    """Each page is the input that places it, the file that lends it a stem, and its number."""
+    folders = _folders([given for given, _, _ in pages])
+    places = [
+        ((folder / file.stem).as_posix(), file.suffix, f"_{number:04}" if number else "")
+        for folder, (_, file, number) in zip(folders, pages, strict=True)
+    ]
     # Letter case does not tell files apart on every disk.
-    stems = Counter((folder / file.stem).as_posix().lower() for folder, file in places)
+    uses = Counter((stem + number).lower() for stem, _, number in places)
     taken: set[str] = set()
     names = []
-    for folder, file in places:
-        name = (folder / file.stem).as_posix()
-        if stems[name.lower()] > 1:
-            name += file.suffix
-        unique, number = name, 1
+    for stem, suffix, number in places:
+        name = stem + (suffix if uses[(stem + number).lower()] > 1 else "") + number
+        unique, copy = name, 1
         while unique.lower() in taken:
-            number += 1
-            unique = f"{name}~{number}"
+            copy += 1
+            unique = f"{name}~{copy}"
         taken.add(unique.lower())
         names.append(unique)
     return names

@@ -1,7 +1,8 @@
 """Which XML file belongs to which image."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
@@ -15,8 +16,10 @@ from htrseg.formats.folders import (
     is_image,
     is_markup,
     list_folder,
+    without,
 )
-from htrseg.formats.journal import JOURNAL_FOLDER, written_files
+from htrseg.formats.journal import journalled_above, written_files
+from htrseg.formats.xml_tree import root_name
 
 Index = dict[str, list[Path]]
 """Files by name and by stem, in lower case: `a.xml` and `a.jpg.xml` both go with `a.jpg`."""
@@ -24,11 +27,12 @@ Index = dict[str, list[Path]]
 _PREFERENCE = ("page", "alto", "json", "unreadable")
 
 
-def _index(paths: Iterable[Path]) -> Index:
+def _index(paths: Iterable[Path], with_folders: bool = False) -> Index:
     index = defaultdict(list)
     for path in paths:
-        index[path.stem.lower()].append(path)
-        index[path.name.lower()].append(path)
+        for tail in _tails(path) if with_folders else [""]:
+            index[tail + path.stem.lower()].append(path)
+            index[tail + path.name.lower()].append(path)
     return dict(index)
 
 
@@ -42,6 +46,9 @@ def _entries(folder: Path) -> tuple[list[Path], list[Path]]:
 def _rank(path: Path) -> int | None:
     try:
         kind = formats.sniff(path)
+        if kind is None and path.suffix.lower() == ".xml":
+            with path.open("rb") as file:
+                kind = None if root_name(file) else "unreadable"
     except (InputError, OSError):
         kind = "unreadable"  # Still a page, so that it is reported and not passed over.
     return _PREFERENCE.index(kind) if kind else None
@@ -51,24 +58,25 @@ def _journalled_images(folder: Path) -> dict[Path, Path]:
     return {folder / w.output: Path(w.image) for w in written_files(folder) if w.image}
 
 
-def _declared_image(xml: Path) -> str:
-    try:
-        return PureWindowsPath(formats.read(xml).image_name).name.lower()
-    except (InputError, OSError):
-        return ""
+def _tails(path: Path) -> list[str]:
+    """For `/x/page/y/a.xml` these are `/x/y/`, `x/y/`, `y/` and the empty string."""
+    parts = [part.lower() for part in without(LAYOUT_FOLDERS, path.parent).parts]
+    return ["".join(f"{part}/" for part in parts[n:]) for n in range(len(parts) + 1)]
 
 
-def shared_tail(a: Sequence[str], b: Sequence[str]) -> int:
-    """How many last parts two paths have in common."""
-    pairs = zip(reversed(a), reversed(b), strict=False)
-    return next((n for n, (x, y) in enumerate(pairs) if x != y), min(len(a), len(b)))
+def _names_for(xml: Path) -> Iterator[str]:
+    """Its stem. Only if that is not enough is it parsed for the name that it declares."""
+    yield xml.stem.lower()
+    with suppress(InputError, OSError):
+        yield PureWindowsPath(formats.read(xml).image_name).name.lower()
 
 
 class Pairing:
     """Looks around files for their partners, and lists each folder only once."""
 
     def __init__(self, images: Path | None = None) -> None:
-        self._elsewhere = _index(g.path for g in gather([images] if images else []))
+        elsewhere = (given.path for given in gather([images] if images else []))
+        self._elsewhere = _index(filter(is_image, elsewhere), with_folders=True)
         self._entries = cache(_entries)
         self._near = cache(self._index_near)
         self._journals = cache(self._journals_above)
@@ -76,44 +84,49 @@ class Pairing:
         self.rank = cache(_rank)
         """Lower for the format that wins; None for other XML, such as METS."""
 
-    def markup_near(self, image: Path) -> list[Path]:
+    def markup_of(self, image: Path, exclude: Path | None) -> Path | None:
+        own = [xml for xml in self._markup_near(image) if self.image_of(xml) == image]
+        if exclude and not image.is_relative_to(exclude):
+            own = [xml for xml in own if not xml.is_relative_to(exclude)]
+        return min(own, key=lambda xml: self.preference(xml, image), default=None)
+
+    def preference(self, xml: Path, image: Path | None) -> tuple[bool, bool, int]:
+        """Sorts an image's files: first those near it and named after it, then PAGE before ALTO."""
+        rank = self.rank(xml)
+        return image is not None and xml not in self._markup_near(image), rank is None, rank or 0
+
+    def _markup_near(self, image: Path) -> list[Path]:
         near = self._near(image.parent, MARKUP_FOLDERS)
         named = near.get(image.stem.lower(), []) + near.get(image.name.lower(), [])
-        return [path for path in named if is_markup(path) and self.rank(path) is not None]
+        return [path for path in named if self.rank(path) is not None]
 
     def image_of(self, xml: Path) -> Path | None:
-        near = self._near(xml.parent, frozenset({IMAGE_FOLDER}))
-        return self._named_in(near, xml) or self._recorded(xml) or self._given_elsewhere(xml)
+        return self._image_near(xml) or self._recorded(xml) or self._given_elsewhere(xml)
 
-    def _named_in(self, index: Index, xml: Path) -> Path | None:
-        found = self._candidates(index, xml)
+    def _image_near(self, xml: Path) -> Path | None:
+        near = self._near(xml.parent, frozenset({IMAGE_FOLDER}))
+        found: list[Path] = []
+        for name in _names_for(xml) if near else ():
+            found = near.get(name, found)
+            if len(found) == 1:
+                break
         # Beside it is nearer than in Images/, and the same letter case nearer than another.
         return max(found, key=lambda p: (p.parent == xml.parent, p.stem == xml.stem), default=None)
 
     def _given_elsewhere(self, xml: Path) -> Path | None:
-        """Of several images with one name, that whose folders are named like the XML's."""
-        found = self._candidates(self._elsewhere, xml)
-        if len(found) <= 1:
-            return next(iter(found), None)
-        folders = _collection_parts(xml)
-        likeness = [shared_tail(_collection_parts(path), folders) for path in found]
-        best = max(likeness)
-        return found[likeness.index(best)] if likeness.count(best) == 1 else None
-
-    def _candidates(self, index: Index, xml: Path) -> list[Path]:
-        """By stem. The file is parsed for the name that it declares only if that is not enough."""
-        found = [path for path in index.get(xml.stem.lower(), []) if is_image(path)]
-        if len(found) == 1 or not index:
-            return found
-        return [path for path in index.get(_declared_image(xml), []) if is_image(path)] or found
+        """Of several images with one name, that whose folders are named most like the XML's."""
+        for name in _names_for(xml) if self._elsewhere else ():
+            for tail in _tails(xml):
+                if len(found := self._elsewhere.get(tail + name, [])) == 1:
+                    return found[0]
+        return None
 
     def _recorded(self, xml: Path) -> Path | None:
         images = (journal.get(xml) for journal in self._journals(xml.parent))
         return next((image for image in images if image and image.is_file()), None)
 
     def _journals_above(self, folder: Path) -> list[dict[Path, Path]]:
-        above = (folder, *folder.parents)
-        return [self._journal(f) for f in above if (f / JOURNAL_FOLDER).is_dir()]
+        return [self._journal(above) for above in journalled_above(folder)]
 
     def _index_near(self, folder: Path, subfolders: frozenset[str]) -> Index:
         wanted = is_image if IMAGE_FOLDER in subfolders else is_markup
@@ -131,7 +144,3 @@ class Pairing:
         for base, below in bases:
             yield base / below
             yield from (f / below for f in self._entries(base)[0] if f.name.lower() in subfolders)
-
-
-def _collection_parts(path: Path) -> list[str]:
-    return [part for part in path.parent.parts if part.lower() not in LAYOUT_FOLDERS]

@@ -19,6 +19,12 @@ class Counts:
             sums[field.name] = tuple(chain(*values)) if field.default == () else sum(values)
         return cls(**sums)
 
+    def as_dict(self) -> dict[str, float | None]:
+        """The rates, which are the properties, and then the numbers."""
+        rates = [name for name, member in vars(type(self)).items() if isinstance(member, property)]
+        numbers = [field.name for field in fields(self) if field.default != ()]
+        return {name: getattr(self, name) for name in rates + numbers}
+
     def __add__(self, other: Self) -> Self:
         return self.total((self, other))
 

@@ -1,0 +1,64 @@
+"""Finds true pages, and pairs each with its prediction."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from htrseg.errors import InputError
+from htrseg.formats.inputs import PageSource, find_pages, find_splits
+
+
+@dataclass(frozen=True)
+class Pair:
+    truth: PageSource
+    predicted: PageSource | None = None
+
+    @property
+    def image(self) -> Path | None:
+        return self.truth.image or (self.predicted.image if self.predicted else None)
+
+
+def find_truth(
+    truth: Sequence[Path], *, images: Path | None = None, exclude: Path | None = None
+) -> list[PageSource]:
+    """As `find_pages`, but a score over training and test pages together would mean nothing."""
+    for folder in truth:
+        if len(splits := find_splits(folder)) > 1:
+            choices = ", ".join(map(str, splits.values()))
+            raise InputError(f"{folder} holds several splits. Which is to be scored? {choices}")
+    pages = find_pages(truth, images=images, exclude=exclude)
+    if not any(page.xml for page in pages):
+        raise InputError(f"no PAGE or ALTO files in {', '.join(map(str, truth))}")
+    return pages
+
+
+def _stem(source: PageSource) -> str:
+    return PurePosixPath(source.name).name
+
+
+_KEYS: tuple[Callable[[PageSource], Hashable], ...] = (
+    lambda source: source.image,
+    lambda source: (source.collection, _stem(source)),
+    _stem,
+    lambda source: source.xml and (source.xml.stem, source.number),
+)
+
+
+def pair_pages(truth: Sequence[PageSource], predicted: Sequence[PageSource]) -> list[Pair]:
+    """By image, by relative path, then by stem; each only where it is unique on both sides."""
+    partners: dict[PageSource, PageSource] = {}
+    for key in _KEYS:
+        taken = set(partners.values())
+        candidates = _unique(predicted, key)
+        for value, source in _unique(truth, key).items():
+            if value in candidates and candidates[value] not in taken:
+                partners.setdefault(source, candidates[value])
+    return [Pair(source, partners.get(source)) for source in truth]
+
+
+def _unique(
+    sources: Sequence[PageSource], key: Callable[[PageSource], Hashable]
+) -> dict[Hashable, PageSource]:
+    uses = Counter(map(key, sources))
+    return {value: source for source in sources if (value := key(source)) and uses[value] == 1}
