@@ -1,0 +1,40 @@
+"""Turns scans of historical documents into located text, and measures how well that was done."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # For editors and type checkers.
+    # ruff: noqa: F401
+    from htrseg.api.batches import recognize_all, segment_all, transcribe_all
+    from htrseg.api.conversion import convert
+    from htrseg.api.pages import recognize, segment, transcribe
+    from htrseg.api.scoring import cer, evaluate
+    from htrseg.batch.options import Options, Progress
+    from htrseg.errors import InputError
+    from htrseg.formats import read, write
+    from htrseg.page import Glyph, Line, Page, Region, Word
+
+# A name's module is imported when the name is first used, so that starting up stays quick.
+_NAMES = {
+    "api.batches": ("recognize_all", "segment_all", "transcribe_all"),
+    "api.conversion": ("convert",),
+    "api.pages": ("recognize", "segment", "transcribe"),
+    "api.scoring": ("cer", "evaluate"),
+    "batch.options": ("Options", "Progress"),
+    "errors": ("InputError",),
+    "formats": ("read", "write"),
+    "page": ("Glyph", "Line", "Page", "Region", "Word"),
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'htrseg' has no attribute {name!r}")
+    return getattr(import_module(f"htrseg.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULES)

@@ -22,9 +22,8 @@ def line_boxes(lines: Sequence[Line]) -> NDArray[np.float64]:
 
 def outlined(lines: Sequence[Line]) -> list[Line]:
     """The lines whose box has an area. No others can be matched, so no others are scored."""
-    boxes = line_boxes(lines)
-    has_area = (boxes[:, 2:] > boxes[:, :2]).all(1)
-    return [line for line, keep in zip(lines, has_area, strict=True) if keep]
+    boxes = zip(lines, line_boxes(lines).tolist(), strict=True)
+    return [line for line, (left, top, right, bottom) in boxes if right > left and bottom > top]
 
 
 def line_iou(truth: Sequence[Line], predicted: Sequence[Line]) -> NDArray[np.float64]:

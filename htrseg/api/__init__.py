@@ -1,0 +1,1 @@
+"""What the public names of `htrseg` do. Each command is a thin call to one of them."""

@@ -1,0 +1,95 @@
+"""Many pages through the models, into an output folder."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from htrseg.api.paths import Inputs, PathName, as_paths
+from htrseg.api.steps import Steps
+from htrseg.api.writing import Formats, serialize_all
+from htrseg.batch.options import Options
+from htrseg.batch.runner import Command, Job, Product, Report, run
+from htrseg.errors import InputError
+from htrseg.formats.inputs import find_pages, load_page
+from htrseg.models.engine import resolve_devices
+
+
+def transcribe_all(
+    inputs: Inputs,
+    output: PathName,
+    *,
+    formats: str | Iterable[str] = (),
+    model: PathName = "lines",
+    recognizer: PathName = "text",
+    score: float | None = None,
+    nms: float | None = None,
+    replace_text: bool = False,
+    options: Options | None = None,
+) -> Report:
+    """`htrseg transcribe`. Images are done afresh; XML given without its image is completed."""
+    steps = Steps.of(model, recognizer, score, nms, replace_text)
+    return _run(steps, inputs, output, formats, options or Options())
+
+
+def segment_all(
+    inputs: Inputs,
+    output: PathName,
+    *,
+    formats: str | Iterable[str] = (),
+    model: PathName = "lines",
+    score: float | None = None,
+    nms: float | None = None,
+    options: Options | None = None,
+) -> Report:
+    """`htrseg segment`."""
+    steps = Steps.of(model, score=score, nms=nms)
+    return _run(steps, inputs, output, formats, options or Options())
+
+
+def recognize_all(
+    inputs: Inputs,
+    output: PathName,
+    *,
+    formats: str | Iterable[str] = (),
+    recognizer: PathName = "text",
+    replace_text: bool = False,
+    options: Options | None = None,
+) -> Report:
+    """`htrseg recognize`."""
+    steps = Steps.of(recognizer=recognizer, replace_text=replace_text)
+    return _run(steps, inputs, output, formats, options or Options())
+
+
+def _run(
+    steps: Steps, inputs: Inputs, output: PathName, formats: str | Iterable[str], options: Options
+) -> Report:
+    command = Command(
+        task=partial(_start, steps),
+        outputs=Formats.of(formats).outputs,
+        settings=steps.settings(),
+        models=[str(path) for path in steps.models],
+    )
+    devices = resolve_devices(options.device)
+    segments = steps.model is not None
+    sources = find_pages(
+        as_paths(inputs), images=options.image_folder, exclude=Path(output), afresh=segments
+    )
+    if not segments and not any(source.xml for source in sources):
+        raise InputError("no PAGE or ALTO file marks the lines of these images; use transcribe")
+    return run(command, sources, Path(output), options, partial(options.worker_devices, devices))
+
+
+def _start(steps: Steps, device: str) -> Callable[[Job], Product]:
+    loaded = steps.load(device)
+
+    def work(job: Job) -> Product:
+        if job.source.xml is None and steps.model is None:
+            raise InputError("no PAGE or ALTO file marks its lines")
+        page, image = load_page(job.source)
+        keeps_text = steps.recognizer is not None and not steps.replace_text
+        kept = sum(keeps_text and bool(line.text.strip()) for line in page.lines)
+        warnings = loaded.apply(page, image)
+        tallies = {"Lines that kept their text (see --replace-text)": kept}
+        return Product(serialize_all(page, job.outputs), warnings, tallies)
+
+    return work

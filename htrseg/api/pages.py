@@ -1,0 +1,70 @@
+"""One page at a time, in this process."""
+
+import warnings
+from pathlib import Path
+
+from htrseg.api.paths import PathName
+from htrseg.api.steps import Steps
+from htrseg.errors import InputError
+from htrseg.formats.inputs import PageSource, find_pages, load_page
+from htrseg.models.engine import resolve_devices
+from htrseg.page import Page
+
+
+def transcribe(
+    source: PathName,
+    *,
+    model: PathName = "lines",
+    recognizer: PathName = "text",
+    score: float | None = None,
+    nms: float | None = None,
+    replace_text: bool = False,
+    images: PathName | None = None,
+    device: str | None = None,
+) -> Page:
+    """Finds and reads the lines of an image. An XML file keeps the lines and text that it has."""
+    steps = Steps.of(model, recognizer, score, nms, replace_text)
+    return _apply(steps, _only_page(source, images, afresh=True), device)
+
+
+def segment(
+    source: PathName,
+    *,
+    model: PathName = "lines",
+    score: float | None = None,
+    nms: float | None = None,
+    images: PathName | None = None,
+    device: str | None = None,
+) -> Page:
+    """Finds the regions and lines of an image, or of an XML file's image, in reading order."""
+    steps = Steps.of(model, score=score, nms=nms)
+    return _apply(steps, _only_page(source, images, afresh=True), device)
+
+
+def recognize(
+    source: PathName,
+    *,
+    recognizer: PathName = "text",
+    replace_text: bool = False,
+    images: PathName | None = None,
+    device: str | None = None,
+) -> Page:
+    """Reads the lines that an XML file marks. Lines with text keep it, unless `replace_text`."""
+    page = _only_page(source, images, afresh=False)
+    if page.xml is None:
+        raise InputError(f"{source}: no PAGE or ALTO file marks its lines; use transcribe")
+    return _apply(Steps.of(recognizer=recognizer, replace_text=replace_text), page, device)
+
+
+def _only_page(source: PathName, images: PathName | None, afresh: bool) -> PageSource:
+    pages = find_pages([Path(source)], images=Path(images) if images else None, afresh=afresh)
+    if len(pages) > 1:
+        raise InputError(f"{source} holds {len(pages)} pages; transcribe_all and its kin take many")
+    return pages[0]
+
+
+def _apply(steps: Steps, source: PageSource, device: str | None) -> Page:
+    page, image = load_page(source)
+    for warning in steps.load(resolve_devices(device)[0]).apply(page, image):
+        warnings.warn(f"{source.name}: {warning}", stacklevel=3)
+    return page

@@ -1,0 +1,63 @@
+"""What this machine allows: how many workers, with one thread each."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import psutil
+from threadpoolctl import threadpool_limits
+
+WORKER_BYTES = 700_000_000
+WORKERS_PER_GPU = 4
+"""Enough for decoding and post-processing to overlap the network."""
+
+_CGROUP = Path("/sys/fs/cgroup")
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+def default_workers(devices: list[str], cgroup: Path = _CGROUP) -> int:
+    """As many as there are cores and memory for. A container may allow less than its host has."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limits = [cores or 1, psutil.virtual_memory().available // WORKER_BYTES]
+    if quota := _numbers(cgroup / "cpu.max"):
+        limits.append(math.ceil(quota[0] / quota[1]))
+    if memory := _numbers(cgroup / "memory.max"):
+        limits.append(memory[0] // WORKER_BYTES)
+    if "cpu" not in devices:
+        limits.append(WORKERS_PER_GPU * len(devices))
+    return max(1, min(limits))
+
+
+def _numbers(limit: Path) -> list[int]:
+    """Empty where there is no such limit: the file is missing, or says "max"."""
+    try:
+        return [int(word) for word in limit.read_text().split()]
+    except (OSError, ValueError):
+        return []
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For the libraries that are loaded, those loaded later, and processes started meanwhile."""
+    variables = {name: os.environ.get(name) for name in _THREAD_VARIABLES}
+    opencv_threads = cv2.getNumThreads()
+    os.environ.update(dict.fromkeys(variables, "1"))
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        cv2.setNumThreads(opencv_threads)
+        for name, value in variables.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

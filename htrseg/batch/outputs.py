@@ -1,0 +1,98 @@
+"""An output folder: what may be written there, and writing it so that a rerun can tell."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
+from pathlib import Path
+
+from htrseg.errors import InputError
+from htrseg.formats.atomic import write_atomically
+from htrseg.formats.inputs import PageSource
+from htrseg.formats.journal import Journal, Written, written_files
+
+
+class State(Enum):
+    DUE = auto()
+    """Missing, or ours and out of date."""
+    CURRENT = auto()
+    CORRECTED = auto()
+    """This very work was done, and someone has changed the file since."""
+
+
+class OutputFolder:
+    def __init__(self, path: Path, inputs: Iterable[Path], overwrite: bool) -> None:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be the output folder ({error.strerror})") from error
+        self.path = path
+        self.journal = Journal(path)
+        self._overwrite = overwrite
+        self._inputs = {_identity(file) for file in inputs} - {None}
+        # All records count: a run that was killed before a rename leaves the older file.
+        self._history: dict[str, list[Written]] = defaultdict(list)
+        for record in written_files(path):
+            self._history[record.output].append(record)
+
+    def state(self, output: str, source: PageSource, key: str) -> State:
+        """Raises InputError if the work is due, but the file is not ours to replace."""
+        path = self.path / output
+        if self._overwrite or not os.path.lexists(path):
+            return State.DUE
+        if _identity(path) in self._inputs:
+            raise _refusal(path, "is an input")
+        history = self._history.get(output)
+        if not history:
+            raise _refusal(path, "was not written by htrseg")
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        unchanged = [record for record in history if record.sha256 == digest]
+        others = [_other_page(record, source) for record in unchanged or history]
+        if all(others):
+            raise _refusal(path, f"is the result for {others[-1]}")
+        if any(record.key == key for record in unchanged or history):
+            return State.CURRENT if unchanged else State.CORRECTED
+        if not unchanged:
+            raise _refusal(path, "was changed since htrseg wrote it")
+        return State.DUE
+
+    def write(
+        self,
+        files: Mapping[str, bytes],
+        source: PageSource,
+        keys: Mapping[str, str],
+        models: Sequence[str],
+    ) -> None:
+        """The journal comes first, so that no file of ours is ever there without its record."""
+        image, xml = (str(path) if path else None for path in (source.image, source.xml))
+        records = [
+            Written(output, hashlib.sha256(data).hexdigest(), keys[output], image, xml, models)
+            for output, data in files.items()
+            # Asked again, because days may have passed since the run was planned.
+            if self.state(output, source, keys[output]) is State.DUE
+        ]
+        self.journal.append(*records)
+        for record in records:
+            write_atomically(self.path / record.output, files[record.output])
+
+
+def _refusal(path: Path, reason: str) -> InputError:
+    return InputError(f"{path} {reason}, so it is kept; choose another -o, or use --overwrite")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same through links, and whatever the letter case."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _other_page(record: Written, source: PageSource) -> str | None:
+    """The input of the record, if that is still there and is not this page's."""
+    theirs = {_identity(Path(path)) for path in (record.image, record.xml) if path} - {None}
+    if theirs and theirs.isdisjoint(map(_identity, source.files)):
+        return record.image or record.xml
+    return None

@@ -1,0 +1,90 @@
+"""The arguments and options that several commands share."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from htrseg.errors import InputError
+
+if TYPE_CHECKING:
+    from htrseg.batch.options import Options
+
+Inputs = Annotated[
+    list[Path],
+    Argument(metavar="INPUT", help="Images, PAGE or ALTO files, folders, or @list.txt."),
+]
+Truth = Annotated[
+    list[Path],
+    Argument(metavar="TRUTH", help="True PAGE or ALTO files, folders of them, or @list.txt."),
+]
+Output = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write to.")]
+Formats = Annotated[
+    list[str] | None,
+    Option(
+        "-f",
+        "--format",
+        metavar="FORMAT",
+        help="page (PAGE 2013), page2019, alto, txt or json; can be repeated. "
+        "By default page for an image, and its own format for XML.",
+    ),
+]
+MODEL = Option("--model", metavar="MODEL", help="The segmenter: a bundled name or a file.")
+RECOGNIZER = Option("--recognizer", metavar="MODEL", help="The reader: a bundled name or a file.")
+Score = Annotated[
+    float | None,
+    Option(metavar="0..1", help="Keep lines that score this or more. By default the model's own."),
+]
+Nms = Annotated[
+    float | None,
+    Option(metavar="0..1", help="How much two lines may overlap. By default the model's own."),
+]
+ReplaceText = Annotated[
+    bool, Option("--replace-text", help="Read lines again that already have text.")
+]
+Images = Annotated[
+    Path | None, Option(metavar="PATH", help="Where else to look for the images of XML files.")
+]
+Workers = Annotated[
+    int | None,
+    Option(metavar="N", help="Processes, of one thread each. By default what the machine allows."),
+]
+Device = Annotated[
+    str | None,
+    Option("--device", metavar="DEVICE", help="cpu, cuda or cuda:N. By default every GPU, or cpu."),
+]
+Shard = Annotated[str, Option(metavar="I/N", help="Do only the I-th of N parts, counted from 1.")]
+Overwrite = Annotated[
+    bool,
+    Option("--overwrite", help="Do every page again, and replace even files that were corrected."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+PerPage = Annotated[bool, Option("--per-page", help="Show a table of the pages too.")]
+
+
+@contextmanager
+def running(
+    images: Path | None,
+    workers: int | None,
+    shard: str,
+    device: str | None = None,
+    overwrite: bool = False,
+) -> Iterator["Options"]:
+    """The options of a run that shows its progress."""
+    from htrseg.batch.options import Options
+    from htrseg.cli.progress import ShownProgress
+
+    if not (parts := re.fullmatch(r"(\d+)/(\d+)", shard)):
+        raise InputError(f"--shard {shard}: write it as I/N, such as 1/4")
+    with closing(ShownProgress()) as progress:
+        yield Options(
+            workers=workers,
+            device=device,
+            shard=(int(parts[1]), int(parts[2])),
+            overwrite=overwrite,
+            images=images,
+            progress=progress,
+        )

@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+import htrseg
+from htrseg.cli import arguments as arg
+from htrseg.cli.scores import print_scores
+
+COLUMNS = {
+    "pages": "Pages",
+    "characters": "Characters",
+    "edits": "Edits",
+    "missed_lines": "Missed lines",
+    "extra_lines": "Extra lines",
+    "cer": "CER",
+    "wer": "WER",
+}
+
+
+def cer(
+    truth: arg.Truth,
+    predicted: Annotated[
+        Path | None, Option(metavar="PATH", help="PAGE or ALTO files from any tool.")
+    ] = None,
+    model: Annotated[str | None, arg.MODEL] = None,
+    recognizer: Annotated[str | None, arg.RECOGNIZER] = None,
+    score: arg.Score = None,
+    nms: arg.Nms = None,
+    normalization: Annotated[
+        Literal["NFC", "NFD", "NFKC", "NFKD", "none"],
+        Option(case_sensitive=False, help="The Unicode form in which texts are compared."),
+    ] = "NFC",
+    per_page: arg.PerPage = False,
+    as_json: arg.Json = False,
+    images: arg.Images = None,
+    workers: arg.Workers = None,
+    device: arg.Device = None,
+    shard: arg.Shard = "1/1",
+) -> None:
+    """Measure character and word error rates, line by line.
+
+    Without --predicted, the truth's images are transcribed first. With --predicted and
+    --recognizer, predicted lines that have no text are read.
+    """
+    with arg.running(images, workers, shard, device) as options:
+        scores = htrseg.cer(
+            truth,
+            predicted,
+            model=model,
+            recognizer=recognizer,
+            score=score,
+            nms=nms,
+            normalization=normalization,
+            options=options,
+        )
+    method = f"Unicode normalization: {normalization}. Spaces collapsed; case and punctuation kept."
+    print_scores(scores, COLUMNS, method, as_json, per_page)

@@ -1,0 +1,33 @@
+from typing import Annotated
+
+import htrseg
+from htrseg.cli import arguments as arg
+from htrseg.cli.console import finish
+
+
+def recognize(
+    inputs: arg.Inputs,
+    output: arg.Output,
+    formats: arg.Formats = None,
+    recognizer: Annotated[str, arg.RECOGNIZER] = "text",
+    replace_text: arg.ReplaceText = False,
+    images: arg.Images = None,
+    workers: arg.Workers = None,
+    device: arg.Device = None,
+    shard: arg.Shard = "1/1",
+    overwrite: arg.Overwrite = False,
+) -> None:
+    """Read the lines that PAGE or ALTO files mark.
+
+    Lines that have text keep it, unless --replace-text is given.
+    """
+    with arg.running(images, workers, shard, device, overwrite) as options:
+        report = htrseg.recognize_all(
+            inputs,
+            output,
+            formats=formats or (),
+            recognizer=recognizer,
+            replace_text=replace_text,
+            options=options,
+        )
+    finish(report, output)

@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import htrseg
+from htrseg.cli import arguments as arg
+from htrseg.cli.console import finish
+
+
+def segment(
+    inputs: arg.Inputs,
+    output: arg.Output,
+    formats: arg.Formats = None,
+    model: Annotated[str, arg.MODEL] = "lines",
+    score: arg.Score = None,
+    nms: arg.Nms = None,
+    images: arg.Images = None,
+    workers: arg.Workers = None,
+    device: arg.Device = None,
+    shard: arg.Shard = "1/1",
+    overwrite: arg.Overwrite = False,
+) -> None:
+    """Find the regions and lines of each page, in reading order."""
+    with arg.running(images, workers, shard, device, overwrite) as options:
+        report = htrseg.segment_all(
+            inputs,
+            output,
+            formats=formats or (),
+            model=model,
+            score=score,
+            nms=nms,
+            options=options,
+        )
+    finish(report, output)

@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import htrseg
+from htrseg.cli import arguments as arg
+from htrseg.cli.console import finish
+
+
+def transcribe(
+    inputs: arg.Inputs,
+    output: arg.Output,
+    formats: arg.Formats = None,
+    model: Annotated[str, arg.MODEL] = "lines",
+    recognizer: Annotated[str, arg.RECOGNIZER] = "text",
+    score: arg.Score = None,
+    nms: arg.Nms = None,
+    replace_text: arg.ReplaceText = False,
+    images: arg.Images = None,
+    workers: arg.Workers = None,
+    device: arg.Device = None,
+    shard: arg.Shard = "1/1",
+    overwrite: arg.Overwrite = False,
+) -> None:
+    """Find the lines of each page and read them.
+
+    Images are done afresh, whatever XML lies beside them. XML that is given without its image
+    keeps the lines and the text that it has, and gains what it lacks.
+    """
+    with arg.running(images, workers, shard, device, overwrite) as options:
+        report = htrseg.transcribe_all(
+            inputs,
+            output,
+            formats=formats or (),
+            model=model,
+            recognizer=recognizer,
+            score=score,
+            nms=nms,
+            replace_text=replace_text,
+            options=options,
+        )
+    finish(report, output)
