@@ -6,7 +6,6 @@ from statistics import fmean
 
 import numpy as np
 
-from htrseg.errors import InputError
 from htrseg.formats.xml_reader import Layout, XmlReader
 from htrseg.formats.xml_tree import Node, child, number, points
 from htrseg.page import Glyph, Line, Page, Points, Region, Word, no_points
@@ -42,8 +41,6 @@ class AltoReader(XmlReader):
 
     def header(self) -> Page:
         unit = self.root.findtext("{*}Description/{*}MeasurementUnit", "").strip().lower()
-        if unit not in ("", "pixel", "mm10", "inch1200"):
-            raise InputError(f"MeasurementUnit is '{unit}', not pixel, mm10 or inch1200")
         name = self.root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName", "")
         return Page(
             width=number(self.page_node, "WIDTH") or None,

@@ -148,7 +148,7 @@ class AltoWriter(XmlWriter):
         if (hyphen := child(line, "HYP")) is not None:
             word = next(hyphen.itersiblings("{*}String", preceding=True), None)
             model = next((e for e, node in self.written.items() if node is word), None)
-            if isinstance(model, Word):
+            if word is not None and isinstance(model, Word):
                 word.set("CONTENT", storable(model.text))
             line.remove(hyphen)
 

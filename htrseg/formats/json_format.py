@@ -36,7 +36,7 @@ def from_json(data: bytes) -> Page:
     if not isinstance(document, dict) or document.get("format") != "htrseg-page":
         raise InputError('not a page in htrseg\'s JSON, which has "format": "htrseg-page"')
     if (version := document.get("version")) != VERSION:
-        raise InputError(f"JSON version {version!r} needs a newer htrseg; this one reads {VERSION}")
+        raise InputError(f'"version" is {version!r}, not {VERSION}; is it from a newer htrseg?')
     if "regions" not in document:
         raise InputError('the page has no "regions"')
     return _load(Page, document)

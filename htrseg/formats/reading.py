@@ -35,10 +35,13 @@ def read(path: str | Path) -> Page:
     with _naming(path):
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"the file is larger than {MAX_BYTES // 10**6} MB")
-        if not _is_json(path):
-            return _from_xml(path.read_bytes(), path.stem)
-        page = json_format.from_json(path.read_bytes())
-        page.source = Source(format="json", stem=path.stem)
+        if _is_json(path):
+            page = json_format.from_json(path.read_bytes())
+            page.source = Source(format="json", stem=path.stem)
+        else:
+            page = _from_xml(path.read_bytes(), path.stem)
+        if page.unit not in ("pixel", "mm10", "inch1200"):
+            raise InputError(f"the unit is {page.unit!r}, not pixel, mm10 or inch1200")
         return page
 
 
