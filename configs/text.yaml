@@ -1,0 +1,28 @@
+# The default recognizer. Change a value with, for example, --set optimiser.rate=0.001.
+architecture: text
+start: text           # the model to fine-tune; --scratch sets it to null
+minutes: 20
+epochs: null          # when set, it replaces the time budget
+seed: 0
+validations: 8        # spread evenly over the run
+held_out: 0.1         # the share of pages that validate when there is no --val
+balance: 0.3          # 0 draws all pages equally often, 1 all folders
+precision: auto       # bf16 where the hardware has it, else fp32
+loaders: null         # processes that prepare batches; by default only beside a GPU
+optimiser:
+  rate: 0.0005
+  scratch_rate: 0.003
+  weight_decay: 0.1
+  warmup: 0.02        # the shares of the run in which the rate rises, and falls to zero
+  decay: 0.7
+data:
+  batch_pixels: 9000  # the summed widths of a batch's lines
+  augment: 1.0
+  consistency: 0.0    # above 0, each line is read twice and the readings must agree
+  segmenter: lines    # half of the lines are cut as this model cuts them; null for none
+model:                # a starting model brings its own
+  height: 40
+  margin: 1.2         # the height of the cut, in line heights
+  widths: [32, 64, 128, 256]
+  blocks: 8
+  dropout: 0.1

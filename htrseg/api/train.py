@@ -1,0 +1,74 @@
+"""Training and fine-tuning."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from htrseg.api.paths import Inputs, PathName, as_paths
+from htrseg.errors import InputError
+from htrseg.training.observer import Observer
+from htrseg.training.recipe import merged, parse_changes
+from htrseg.training.run_folder import RunFolder
+from htrseg.training.runs import Trained, resolve_recipe, resume_run, start_run
+
+
+def train(
+    recipe: PathName | None = None,
+    *,
+    output: PathName,
+    data: Inputs = (),
+    val: Inputs = (),
+    start: PathName | None = None,
+    scratch: bool = False,
+    minutes: float | None = None,
+    epochs: float | None = None,
+    seed: int | None = None,
+    changes: Sequence[str] = (),
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str | None = None,
+    observer: Observer | None = None,
+) -> Trained:
+    """Trains by a recipe, `lines` by default. `changes` are such as "optimiser.rate=0.001"."""
+    values = recipe_changes(start, scratch, minutes, epochs, seed, changes)
+    folder, observer = RunFolder(Path(output)), observer or Observer()
+    name = None if recipe is None else str(recipe)
+    if resume:
+        if overwrite:
+            raise InputError("give --resume or --overwrite, not both")
+        return resume_run(name, values, as_paths(data), as_paths(val), folder, device, observer)
+    if not as_paths(data):
+        raise InputError("say with --data where the pages are")
+    return start_run(
+        name, values, as_paths(data), as_paths(val), folder, device, overwrite, observer
+    )
+
+
+def recipe_text(recipe: PathName | None, changes: dict[str, Any]) -> str:
+    """The YAML that a run with these changes would follow."""
+    return resolve_recipe(None if recipe is None else str(recipe), changes)[0].as_yaml()
+
+
+def recipe_changes(
+    start: PathName | None,
+    scratch: bool,
+    minutes: float | None,
+    epochs: float | None,
+    seed: int | None,
+    changes: Sequence[str],
+) -> dict[str, Any]:
+    """Each of these options is short for a change to the recipe."""
+    if start is not None and scratch:
+        raise InputError("give --from or --scratch, not both")
+    if minutes is not None and epochs is not None:
+        raise InputError("give --minutes or --epochs, not both")
+    values: dict[str, Any] = {}
+    if start is not None or scratch:
+        values["start"] = None if scratch else str(start)
+    if minutes is not None:
+        values |= {"minutes": minutes, "epochs": None}
+    if epochs is not None:
+        values["epochs"] = epochs
+    if seed is not None:
+        values["seed"] = seed
+    return merged(parse_changes(changes), values)

@@ -1,0 +1,87 @@
+import shlex
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from htrseg.cli.console import exit_status, say
+from htrseg.errors import InputError
+
+
+def train(
+    recipe: Annotated[
+        str | None, Argument(metavar="[RECIPE]", help="lines (the default), text, or a YAML file.")
+    ] = None,
+    data: Annotated[
+        list[Path] | None,
+        Option("--data", metavar="DATA", help="Pages with true PAGE or ALTO; can be repeated."),
+    ] = None,
+    val: Annotated[
+        list[Path] | None,
+        Option(metavar="DATA", help="Validation pages. By default a tenth of the data's pages."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="RUN", help="The folder of the run.")
+    ] = None,
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="MODEL", help="The model to fine-tune. By default the bundled."),
+    ] = None,
+    scratch: Annotated[bool, Option("--scratch", help="Start from random weights.")] = False,
+    minutes: Annotated[
+        float | None, Option(metavar="M", help="A time budget, which the schedule fits itself to.")
+    ] = None,
+    epochs: Annotated[
+        float | None, Option(metavar="E", help="A fixed length instead, which can be reproduced.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="S", help="Decides every random choice.")] = None,
+    changes: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change the recipe; can be repeated."),
+    ] = None,
+    print_recipe: Annotated[
+        bool, Option("--print-recipe", help="Print the recipe as YAML, and do not train.")
+    ] = False,
+    resume: Annotated[bool, Option("--resume", help="Continue the run in the folder.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the run in the folder.")
+    ] = False,
+    device: Annotated[
+        str | None, Option("--device", metavar="DEVICE", help="cpu or cuda:N. By default a GPU.")
+    ] = None,
+) -> None:
+    """Fine-tune a bundled model on your pages, or train a new one."""
+    from htrseg.api import train as api
+    from htrseg.cli.training_progress import ShownTraining
+
+    if print_recipe:
+        values = api.recipe_changes(start, scratch, minutes, epochs, seed, changes or ())
+        print(api.recipe_text(recipe, values), end="")
+        return
+    if output is None:
+        raise InputError("say with -o where the run goes")
+    with closing(ShownTraining()) as observer:
+        result = api.train(
+            recipe,
+            output=output,
+            data=data or (),
+            val=val or (),
+            start=start,
+            scratch=scratch,
+            minutes=minutes,
+            epochs=epochs,
+            seed=seed,
+            changes=changes or (),
+            resume=resume,
+            overwrite=overwrite,
+            device=device,
+            observer=observer,
+        )
+    if not result.improved:
+        say("Training did not improve on the starting weights, so the model file holds those.")
+    before = "" if result.before is None else f" ({result.before:.4f} before)"
+    option = "--model" if result.role == "segmenter" else "--recognizer"
+    print(f"Validation {result.metric} {result.best:.4f}{before}. Use the model with:")
+    print(f"htrseg transcribe scans/ -o out/ {option} {shlex.quote(str(result.model))}")
+    raise Exit(exit_status(result.failed_pages, 1))

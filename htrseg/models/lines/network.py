@@ -1,0 +1,68 @@
+"""A feature pyramid of plain convolutions, which CPUs run near their peak."""
+
+from typing import Any
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+from htrseg.models.layers import Residual, convolution
+from htrseg.models.lines.maps import CORE
+
+
+def _local_block(width: int) -> Residual:
+    return Residual(convolution(width, width), *convolution(width, width)[:2])
+
+
+def _context_block(width: int) -> Residual:
+    """Sees far at little cost: only the columns around a gap tell whether it ends a line."""
+    return Residual(
+        nn.Conv2d(width, width, 7, padding=3, groups=width, bias=False),
+        nn.BatchNorm2d(width),
+        convolution(width, 3 * width, kernel=1),
+        *convolution(3 * width, width, kernel=1)[:2],
+    )
+
+
+class LineNetwork(nn.Module):
+    def __init__(self, widths: list[int], context_blocks: int, outputs: int) -> None:
+        super().__init__()
+        by2, by4, by8, by16, by32 = widths
+        self.down = nn.ModuleList(
+            [
+                nn.Sequential(convolution(1, by2, 2), convolution(by2, by4, 2)),
+                nn.Sequential(convolution(by4, by8, 2), _local_block(by8)),
+                nn.Sequential(convolution(by8, by16, 2), _local_block(by16), _context_block(by16)),
+                nn.Sequential(
+                    convolution(by16, by32, 2),
+                    *(_context_block(by32) for _ in range(context_blocks)),
+                ),
+            ]
+        )
+        self.narrow = nn.ModuleList(
+            convolution(wide, slim, kernel=1)[:2]
+            for wide, slim in ((by32, by16), (by16, by8), (by8, by4))
+        )
+        self.up = nn.ModuleList(
+            [
+                nn.Sequential(convolution(by16, by16), _context_block(by16)),
+                convolution(by8, by8),
+                convolution(by4, by4),
+            ]
+        )
+        self.head = nn.Conv2d(by4, 4 * outputs, 1)
+        assert self.head.bias is not None
+        nn.init.constant_(self.head.bias[4 * CORE : 4 * CORE + 4], -2)  # most of a page is no core
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Grey images (B, H, W), with sides multiples of 32, to maps (B, outputs, H / 2, W / 2)."""
+        features, skips = images[:, None] / 64 - 2.5, []
+        for stage in self.down:
+            features = stage(features)
+            skips.append(features)
+        for narrow, stage, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
+            features = stage(functional.interpolate(narrow(features), scale_factor=2.0) + skip)
+        return functional.pixel_shuffle(self.head(features), 2)
+
+
+def build(settings: dict[str, Any]) -> LineNetwork:
+    return LineNetwork(settings["widths"], settings["context_blocks"], len(settings["maps"]))

@@ -1,0 +1,159 @@
+"""From true lines to the maps that the network should give, and the loss between the two."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from htrseg.models.lines import maps
+from htrseg.ribbon import Ribbon, upward
+
+CORE_WEIGHT, SHAPE_WEIGHT = len(maps.MAPS), len(maps.MAPS) + 1
+CHANNELS = len(maps.MAPS) + 2
+
+_POINT, _ALONG = slice(0, 2), slice(2, 4)
+_RISE, _TOP, _BOTTOM, _HEIGHT, _BAND, _FROM_END, _ROW, _WEIGHT, _LINE = range(4, 13)
+_LENGTHS = slice(_RISE, _FROM_END + 1)
+
+
+def core_points(
+    ribbons: Sequence[Ribbon], page_height: float, rows: Sequence[bool]
+) -> NDArray[np.float32]:
+    """A table of close points along the middle of each line's core, with the line's shape there."""
+    tables = []
+    for index, ribbon in enumerate(ribbons):
+        # Outlines are loosely drawn, so a line's own height has only a bounded say.
+        band = float(np.clip(ribbon.height, 0.5 * page_height, 1.3 * page_height))
+        distances = np.linspace(0, ribbon.length, int(12 * ribbon.length / page_height) + 2)
+        points, along = ribbon.at(distances)
+        nodes = np.linspace(0, ribbon.length, len(ribbon.points))
+        above, below = (
+            np.interp(distances, nodes, cv2.dilate(reach, np.ones((3, 1))).ravel())
+            for reach in (ribbon.above, ribbon.below)
+        )
+        rise = maps.CORE_RISE * band
+        inset = min(maps.CORE_INSET * band, ribbon.length / 4)
+        table = np.empty((len(points), _LINE + 1), np.float32)
+        table[:, _POINT], table[:, _ALONG] = points + upward(along) * rise, along
+        table[:, _RISE], table[:, _TOP], table[:, _BOTTOM] = rise, above - rise, below + rise
+        table[:, _HEIGHT], table[:, _BAND] = ribbon.height, band
+        table[:, _FROM_END] = np.minimum(distances, ribbon.length - distances) - inset
+        # A short line counts as much in the score as a long one.
+        table[:, _WEIGHT] = np.clip((10 * page_height / ribbon.length) ** 0.5, 1, 3)
+        table[:, _ROW], table[:, _LINE] = rows[index], index + 1
+        tables.append(table)
+    return np.vstack(tables)
+
+
+def transformed(table: NDArray[np.float32], matrix: NDArray[np.float64]) -> NDArray[np.float32]:
+    """The same points after an affine map (2, 3)."""
+    linear, moved = matrix[:, :2].T.astype(np.float32), table.copy()
+    moved[:, _POINT] = table[:, _POINT] @ linear + matrix[:, 2].astype(np.float32)
+    along = table[:, _ALONG] @ linear
+    stretch = np.hypot(along[:, :1], along[:, 1:])
+    moved[:, _ALONG] = along / stretch
+    moved[:, _LENGTHS] *= np.float32(np.linalg.det(linear)) / stretch
+    return moved
+
+
+def piece(table: NDArray[np.float32], middle: int, length: float) -> NDArray[np.float32]:
+    """The stretch of a line around one of its points, as a line of its own."""
+    line = table[table[:, _LINE] == table[middle, _LINE]]
+    ahead = (line[:, _POINT] - table[middle, _POINT]) @ table[middle, _ALONG]
+    kept = np.abs(ahead) < length / 2
+    line, ahead = line[kept], ahead[kept]
+    line[:, _FROM_END] = np.minimum(ahead - ahead.min(), ahead.max() - ahead)
+    line[:, _WEIGHT], line[:, _ROW] = 2, 0
+    return line
+
+
+def numbered_after(line: NDArray[np.float32], table: NDArray[np.float32]) -> NDArray[np.float32]:
+    line[:, _LINE] = table[:, _LINE].max() + 1
+    return line
+
+
+def draw(table: NDArray[np.float32], width: int, height: int) -> NDArray[np.float16]:
+    """Targets and loss weights (CHANNELS, height / 2, width / 2) for an input of that size."""
+    rows, columns = height // maps.STRIDE, width // maps.STRIDE
+    target = np.zeros((CHANNELS, rows * columns), np.float32)
+    target[CORE_WEIGHT] = 1
+    x, y = np.floor(table[:, _POINT].T / maps.STRIDE).astype(np.intp)
+    inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
+    if inside.any():
+        _fill(target, table[inside], y[inside] * columns + x[inside], columns)
+    return torch.from_numpy(target).half().numpy().reshape(CHANNELS, rows, columns)
+
+
+def _fill(
+    target: NDArray[np.float32], table: NDArray[np.float32], seeds: NDArray[np.intp], columns: int
+) -> None:
+    """Each cell near a line takes its values from the nearest point of a core."""
+    seeds, first = np.unique(seeds, return_index=True)
+    empty = np.ones(target.shape[1], np.uint8)
+    empty[seeds] = 0
+    distance, labels = cv2.distanceTransformWithLabels(
+        empty.reshape(-1, columns), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    point_of = np.zeros(len(seeds) + 1, np.intp)
+    point_of[labels.ravel()[seeds]] = first
+    reach = 0.3 * table[:, _BAND].max() / maps.STRIDE + 1
+    cells = np.flatnonzero(distance.ravel() <= reach)
+    near = np.ascontiguousarray(table.T).take(point_of[labels.ravel()[cells]], axis=1)
+
+    row, column = np.divmod(cells.astype(np.int32), columns)
+    dx = (column.astype(np.float32) + 0.5) * maps.STRIDE - near[0]
+    dy = (row.astype(np.float32) + 0.5) * maps.STRIDE - near[1]
+    up, ahead = dx * near[3] - dy * near[2], dx * near[2] + dy * near[3]
+    from_end = np.where(near[_FROM_END] < 0, near[_FROM_END] - np.abs(ahead), near[_FROM_END])
+    half_width = maps.CORE_HALF_WIDTH * near[_BAND]
+    core = ((half_width - np.abs(up)) / maps.STRIDE + 0.5).clip(0, 1) * (from_end >= 0)
+
+    # Where two cores would touch, both give way, and those cells count most.
+    owner = np.zeros(target.shape[1], np.float32)
+    owner[cells] = near[_LINE] * (core > 0.3)
+    owner = owner.reshape(-1, columns)
+    highest = cv2.dilate(owner, np.ones((3, 3)))
+    lowest = cv2.erode(np.where(owner > 0, owner, np.float32(np.inf)), np.ones((3, 3)))
+    contested = (highest > lowest).ravel()[cells] & (near[_BAND] > 5 * maps.STRIDE)
+
+    values = {
+        maps.CORE: core * ~contested,
+        maps.ALONG_X: near[2],
+        maps.ALONG_Y: near[3],
+        maps.TO_BASELINE: (near[_RISE] + up) / maps.UNIT,
+        maps.TO_TOP: (near[_TOP] - up) / maps.UNIT,
+        maps.TO_BOTTOM: (near[_BOTTOM] + up) / maps.UNIT,
+        maps.LOG_HEIGHT: np.log(near[_HEIGHT] / maps.UNIT),
+        maps.ROW: near[_ROW],
+        CORE_WEIGHT: np.maximum(near[_WEIGHT], np.float32(3) * (contested | (from_end < 0))),
+        SHAPE_WEIGHT: near[_WEIGHT] * (np.abs(up) < 1.3 * half_width + 1) * (from_end > -2),
+    }
+    for channel, value in values.items():
+        target[channel, cells] = value
+
+
+def line_loss(output: Tensor, target: Tensor) -> Tensor:
+    """Between the network's maps (B, len(MAPS), H, W) and `draw`'s (B, CHANNELS, H, W)."""
+    output, target = output.contiguous(), target.float()
+    logit, core, weight = output[:, maps.CORE], target[:, maps.CORE], target[:, CORE_WEIGHT]
+    cross_entropy = functional.binary_cross_entropy_with_logits(logit, core, weight)
+    found = logit.sigmoid()
+    dice = (weight * (found - core) ** 2).sum() / ((weight * (found**2 + core**2)).sum() + 1)
+
+    error = (output - target[:, : len(maps.MAPS)]).abs()
+    per_height = (-target[:, maps.LOG_HEIGHT]).exp().clamp(max=2)
+    outline = slice(maps.TO_TOP, maps.TO_BOTTOM + 1)
+    # An outline that cuts an ascender off is worse than one that is a little wide.
+    too_tight = (target[:, outline] - output[:, outline]).clamp(min=0)
+    distances = 2 * error[:, maps.TO_BASELINE] + (0.8 * error[:, outline] + 0.3 * too_tight).sum(1)
+    direction = error[:, maps.ALONG_X] + error[:, maps.ALONG_Y]
+    row = functional.binary_cross_entropy_with_logits(
+        output[:, maps.ROW], target[:, maps.ROW], reduction="none"
+    )
+    shape = distances * per_height + 0.5 * direction + error[:, maps.LOG_HEIGHT] + 0.3 * row
+    on_lines = target[:, SHAPE_WEIGHT]
+    return 2 * cross_entropy + dice + 0.5 * (shape * on_lines).sum() / (on_lines.sum() + 1)

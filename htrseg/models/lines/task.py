@@ -1,0 +1,105 @@
+"""Teaches `lines` on crops of pages at many scales and angles."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+from torch import Tensor, nn
+
+from htrseg.formats.model_file import ModelFile
+from htrseg.imaging import Grey
+from htrseg.metrics import LineCounts, count_lines
+from htrseg.models.degrade import degrade
+from htrseg.models.engine import Engine
+from htrseg.models.learning import Batch, Forward, Prepared, Section, shrink
+from htrseg.models.lines import maps, targets
+from htrseg.models.lines.crops import Crops, Sheet
+from htrseg.models.lines.network import build
+from htrseg.models.lines.segmenter import LineSegmenter
+from htrseg.models.torch_bridge import load_tensors
+from htrseg.page import Page, Region
+from htrseg.ribbon import Ribbon, ribbons, upward
+
+
+class Settings(Section):
+    widths: list[int] = Field(min_length=5, max_length=5)
+    context_blocks: int = Field(ge=0)
+    line_height: float = Field(ge=8)
+    thresholds: dict[str, float]
+    maps: list[str] = list(maps.MAPS)
+
+
+class Options(Section):
+    batch: int = Field(ge=1)
+    crop: int = Field(ge=128, multiple_of=maps.INPUT_MULTIPLE)
+    augment: float = Field(ge=0)
+
+
+class Task:
+    metric = "F1"
+    higher_is_better = True
+
+    def __init__(self, settings: dict[str, Any], options: dict[str, Any]) -> None:
+        self.settings = Settings(**settings).model_dump()
+        self.free_axes = [0, 1, 2]
+        self._options = Options(**options)
+
+    def prepare(self, page: Page, image: Grey) -> Prepared:
+        found = [ribbon for ribbon in ribbons(page.lines) if ribbon]
+        if not found:
+            return Prepared(None, 0, len(page.lines))
+        height = _typical_height(found)
+        scale = min(1, 2 * self.settings["line_height"] / height)
+        pyramid = [shrink(image, scale)]
+        while len(pyramid) < 4 and min(pyramid[-1].shape) >= 4:
+            pyramid.append(shrink(pyramid[-1], 0.5))
+        rows = [_beside(a, b, height) for a, b in itertools.pairwise(found)] + [False]
+        cores = targets.transformed(targets.core_points(found, height, rows), np.eye(2, 3) * scale)
+        sheet = Sheet(pyramid, cores, height * scale)
+        return Prepared(sheet, len(found), len(page.lines) - len(found))
+
+    def begin(
+        self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
+    ) -> tuple[nn.Module, list[str]]:
+        sheets: list[Sheet] = [page.samples for page in pages]
+        chances = np.array(weights) / sum(weights)
+        self._crops = Crops(sheets, chances, self.settings["line_height"], self._options.augment)
+        area = sum(
+            sheet.pyramid[0].size * (self.settings["line_height"] / sheet.line_height) ** 2
+            for sheet in sheets
+        )
+        self.steps_per_epoch = math.ceil(area / (self._options.batch * self._options.crop**2))
+        network = build(self.settings)
+        if start:
+            load_tensors(network, start.tensors)
+        return network, []
+
+    def batch(self, random: np.random.Generator) -> Batch:
+        crops = [self._crops.draw(random, self._options.crop) for _ in range(self._options.batch)]
+        images, wanted = zip(*crops, strict=True)
+        return {"images": np.stack(images), "targets": np.stack(wanted)}
+
+    def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
+        images = degrade(batch["images"], self._options.augment, stroke=0.6)
+        return targets.line_loss(network(images), batch["targets"])
+
+    def validate(self, engine: Engine, pages: Iterable[tuple[Page, Grey]]) -> float:
+        segmenter = LineSegmenter(engine, self.settings)
+        counts = []
+        for truth, image in pages:
+            lines = segmenter.select(segmenter.candidates(image), segmenter.thresholds)
+            counts.append(count_lines(truth, Page(regions=[Region(lines=lines)])))
+        return LineCounts.total(counts).f1 or 0.0
+
+
+def _typical_height(found: Sequence[Ribbon]) -> float:
+    heights, lengths = zip(*((ribbon.height, ribbon.length) for ribbon in found), strict=True)
+    return float(np.quantile(heights, 0.5, weights=lengths, method="inverted_cdf"))
+
+
+def _beside(a: Ribbon, b: Ribbon, height: float) -> bool:
+    step = b.points[0] - a.points[-1]
+    return bool(step @ a.along[-1] > -height and abs(step @ upward(a.along[-1])) < 3 * height)

@@ -1,0 +1,236 @@
+"""Teaches `text` on lines that are cut anew, and a little differently, each time."""
+
+import itertools
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+
+from htrseg.formats.model_file import ModelFile
+from htrseg.imaging import Grey
+from htrseg.metrics import TextCounts, compare_texts, match_lines, normalize
+from htrseg.metrics.matching import outlined
+from htrseg.models.degrade import degrade
+from htrseg.models.engine import Engine
+from htrseg.models.learning import Batch, Forward, Prepared, Section, shrink
+from htrseg.models.registry import load_segmenter
+from htrseg.models.text import strips
+from htrseg.models.text.decoding import BLANK
+from htrseg.models.text.network import build, with_classes
+from htrseg.models.text.recognizer import TextRecognizer, touches
+from htrseg.models.torch_bridge import load_tensors
+from htrseg.page import Line, Page
+from htrseg.ribbon import CELL, Ribbon, ribbons, straighten, upward
+
+_FEWEST_PIXELS_A_CHARACTER = 3
+_WIDTH_RATIO = 1.15
+_segmenter = cache(load_segmenter)
+
+
+class Settings(Section):
+    height: int = Field(ge=16, multiple_of=CELL)
+    margin: float = Field(gt=0)
+    widths: list[int] = Field(min_length=4, max_length=4)
+    blocks: int = Field(ge=0)
+    dropout: float = Field(ge=0, lt=1)
+    alphabet: str = ""
+
+
+class Options(Section):
+    batch_pixels: int = Field(ge=1)
+    augment: float = Field(ge=0)
+    consistency: float = Field(ge=0)
+    segmenter: str | None
+
+
+@dataclass(frozen=True)
+class _Sample:
+    image: Grey
+    cuts: list[Ribbon]
+    text: str
+    width: int
+
+
+class Task:
+    metric = "CER"
+    higher_is_better = False
+
+    def __init__(self, settings: dict[str, Any], options: dict[str, Any]) -> None:
+        self.settings = Settings(**settings).model_dump()
+        self.free_axes = [0, 2]
+        self._options = Options(**options)
+        if self._options.segmenter:
+            _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
+
+    def prepare(self, page: Page, image: Grey) -> Prepared:
+        lines = [line for line in page.lines if line.text.strip()]
+        heights = [ribbon.height for ribbon in ribbons(lines) if ribbon]
+        if not heights:
+            return Prepared([], 0, len(page.lines))
+        scale = min(1, 1.25 * self.settings["height"] / float(np.median(heights)))
+        small, found = shrink(image, scale), self._as_segmented(lines, image, scale)
+        samples = []
+        for line, ribbon in zip(lines, ribbons(lines, scale), strict=True):
+            if ribbon and touches(ribbon, small):
+                # Marks learned apart from their letters need far fewer examples.
+                text = normalize(line.text, "NFD")
+                width = (len(self._layout(ribbon)[0]) - 1) * CELL
+                other = found.get(line)
+                cuts = [ribbon, other] if other and _same_ends(ribbon, other) else [ribbon]
+                if width >= _FEWEST_PIXELS_A_CHARACTER * len(text):
+                    samples.append(_Sample(small, cuts, text, width))
+        return Prepared(samples, len(samples), len(page.lines) - len(samples))
+
+    def begin(
+        self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
+    ) -> tuple[nn.Module, list[str]]:
+        # Lines of like width share a batch, so that little of it is padding.
+        buckets = defaultdict(list)
+        for page, weight in zip(pages, weights, strict=True):
+            # A new hand teaches more than further lines of a known one.
+            weight /= math.sqrt(sum(len(sample.text) for sample in page.samples) + 200)
+            for sample in page.samples:
+                buckets[int(math.log(max(sample.width, 96), _WIDTH_RATIO)) + 1].append(
+                    (sample, weight)
+                )
+        self._buckets = [[sample for sample, _ in bucket] for bucket in buckets.values()]
+        chances = [np.array([weight for _, weight in bucket]) for bucket in buckets.values()]
+        self._chances = [chance / chance.sum() for chance in chances]
+        self._rungs = list(buckets)
+        sizes = np.array([self._shape(rung)[0] for rung in buckets])
+        batches = np.array([chance.sum() for chance in chances]) / sizes
+        self._bucket_chances = batches / batches.sum()
+        self.steps_per_epoch = math.ceil(([len(bucket) for bucket in self._buckets] / sizes).sum())
+
+        seen = {
+            character for sample in itertools.chain(*self._buckets) for character in sample.text
+        }
+        added = sorted(seen - set(self.settings["alphabet"]))
+        self.settings["alphabet"] += "".join(added)
+        self._classes = {c: index for index, c in enumerate(self.settings["alphabet"], BLANK + 1)}
+        network = build(self.settings)
+        if start:
+            load_tensors(network, with_classes(network, start.tensors))
+        remarks = [f"Alphabet: {len(self._classes)} characters"]
+        if start and added:
+            remarks.append(f"New characters: {' '.join(map(_shown, added))}")
+        return network, remarks
+
+    def batch(self, random: np.random.Generator) -> Batch:
+        bucket = random.choice(len(self._buckets), p=self._bucket_chances)
+        stretch = round(float(np.clip(random.normal(0.1, 0.7) * self._options.augment, -1, 2)))
+        count, width = self._shape(self._rungs[bucket] + stretch)
+        drawn = random.choice(len(self._buckets[bucket]), count, p=self._chances[bucket])
+        samples = [self._buckets[bucket][index] for index in drawn]
+        cuts = [self._cut(sample, _WIDTH_RATIO**stretch, width, random) for sample in samples]
+        labels = [self._classes[character] for sample in samples for character in sample.text]
+        return {
+            "images": strips.stack(cuts, width),
+            "labels": np.array(labels),
+            "lengths": np.array([len(sample.text) for sample in samples]),
+        }
+
+    def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
+        augment, consistency = self._options.augment, self._options.consistency
+        views = 2 if consistency else 1
+        images = _blotted(batch["images"].repeat(views, 1, 1), 0.025 * views * augment)
+        scores = network(degrade(images, augment, stroke=1.0)).log_softmax(2)
+        total = functional.ctc_loss(
+            scores.transpose(0, 1),
+            batch["labels"].repeat(views),
+            torch.full((len(scores),), scores.shape[1]),
+            batch["lengths"].repeat(views),
+            blank=BLANK,
+            reduction="sum",
+            zero_infinity=True,
+        )
+        if consistency:  # two views of a line teach each other (CR-CTC, Yao et al., 2025)
+            other = scores.detach().roll(len(scores) // 2, 0)
+            total += consistency * functional.kl_div(
+                scores, other, reduction="sum", log_target=True
+            )
+        return total / (views * len(batch["labels"]))
+
+    def validate(self, engine: Engine, pages: Iterable[tuple[Page, Grey]]) -> float:
+        recognizer = TextRecognizer(engine, self.settings)
+        counts = []
+        for page, image in pages:
+            lines = [line for line in page.lines if line.text.strip()]
+            for line, read in zip(lines, recognizer.read(image, lines), strict=True):
+                counts.append(compare_texts(line.text, read.text if read else ""))
+        return TextCounts.total(counts).cer or 0.0
+
+    def _shape(self, rung: int) -> tuple[int, int]:
+        """A batch's lines and width. There are few, as a GPU plans anew for each that it meets."""
+        width = strips.padded_width(round(_WIDTH_RATIO**rung), 2 * CELL)
+        return math.ceil(self._options.batch_pixels / width), width
+
+    def _layout(self, ribbon: Ribbon) -> tuple[Any, Any]:
+        return strips.layout(ribbon, self.settings["height"], self.settings["margin"])
+
+    def _as_segmented(
+        self, lines: list[Line], image: Grey, scale: float
+    ) -> dict[Line, Ribbon | None]:
+        """The true lines that the segmenter finds, each with the cut that it would give."""
+        if not self._options.segmenter:
+            return {}
+        segmenter, truth = _segmenter(self._options.segmenter), outlined(lines)
+        found = segmenter.select(segmenter.candidates(image), segmenter.thresholds)
+        cuts = ribbons(found, scale)
+        return {truth[i]: cuts[j] for i, j, overlap in match_lines(truth, found) if overlap >= 0.5}
+
+    def _cut(
+        self, sample: _Sample, stretch: float, width: int, random: np.random.Generator
+    ) -> Grey:
+        ribbon = sample.cuts[random.integers(len(sample.cuts))]
+        zoom, lift, tilt, slant, wobble, squeeze, *ends = (
+            random.standard_normal(8).clip(-2, 2) * self._options.augment
+        ).tolist()
+        wanted = round(sample.width * stretch * math.exp(0.04 * squeeze) / CELL)
+        cells = min(max(1, wanted), width // CELL - 1)
+        usual, rises = self._layout(ribbon)
+        start = usual[0] - (0.08 * ends[0] + 0.03) * ribbon.height
+        end = usual[-1] + (0.08 * ends[1] + 0.03) * ribbon.height
+        # The pen's pace, size and slant vary, and the line wanders about its baseline.
+        noise = random.standard_normal((1, cells // 5 + 2, 4)) * self._options.augment
+        pace, wander, swell, sway = cv2.resize(noise, (cells + 1, 1))[0].T
+        travelled = np.cumsum(np.exp(0.15 * pace))
+        share = (travelled - travelled[0]) / (travelled[-1] - travelled[0])
+        points, along = ribbon.at(start + share * (end - start))
+        drift = ribbon.height * (0.05 * lift + 0.06 * tilt * (share - 0.5) + 0.025 * wander)
+        # Hands differ in how tall their ascenders are beside their small letters.
+        rises += random.normal(0, 0.03 * self._options.augment, len(rises)) * ribbon.height
+        rise = (rises[:, None] * np.exp(0.1 * zoom + 0.05 * swell))[..., None]
+        grid = points + upward(along) * (rise + ribbon.middle + drift[:, None])
+        grid += along * rise * (0.22 * slant + 0.07 * sway[:, None])
+        grid += random.standard_normal(grid.shape) * (0.014 * abs(wobble) * ribbon.height)
+        return straighten(sample.image, grid)
+
+
+def _same_ends(true: Ribbon, found: Ribbon) -> bool:
+    """A cut that lost or gained a letter no longer matches the text."""
+    gaps = ((true.points - found.points[[0]])[0], (true.points - found.points[[-1]])[-1])
+    return all(abs(gap @ true.along[0]) < 0.4 * true.height for gap in gaps)
+
+
+def _blotted(images: Tensor, chance: float) -> Tensor:
+    """Hide narrow slices of lines (B, H, W), so that letters are read from their context too."""
+    images = images.float()
+    hidden = torch.rand(len(images), 1, images.shape[2] // CELL, device=images.device) < chance
+    return torch.where(hidden.repeat_interleave(CELL, 2), images.mean((1, 2), keepdim=True), images)
+
+
+def _shown(character: str) -> str:
+    if unicodedata.combining(character):
+        return f"◌{character}"
+    return character if character.isprintable() else f"U+{ord(character):04X}"

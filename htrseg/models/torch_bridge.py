@@ -1,0 +1,77 @@
+"""Between a torch network and what a model file holds: arrays and an ONNX graph."""
+
+import copy
+import logging
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from htrseg.formats.model_file import ModelFile
+from htrseg.models.engine import Engine, OnnxEngine, check_tensors
+
+
+def tensors_of(network: nn.Module) -> dict[str, NDArray[Any]]:
+    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+
+
+def shapes_of(network: nn.Module) -> dict[str, list[int]]:
+    return {name: list(value.shape) for name, value in network.state_dict().items()}
+
+
+def load_tensors(network: nn.Module, tensors: Mapping[str, NDArray[Any]]) -> None:
+    check_tensors(shapes_of(network), tensors)
+    network.load_state_dict({name: torch.tensor(value) for name, value in tensors.items()})
+
+
+def torch_engine(network: nn.Module) -> Engine:
+    device = next(network.parameters()).device
+
+    @torch.inference_mode()
+    def run(images: NDArray[np.uint8]) -> NDArray[np.float32]:
+        # cuDNN plans anew for each input size, which takes far longer than these networks run.
+        with torch.backends.cudnn.flags(enabled=False):
+            return network(torch.tensor(images, device=device).float()).cpu().numpy()
+
+    return run
+
+
+def export_graph(network: nn.Module, example: NDArray[np.uint8], free_axes: list[int]) -> bytes:
+    """The graph alone. Left unoptimised, it takes its weights by their names in the network."""
+    import onnx
+
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            copy.deepcopy(network).cpu().eval(),
+            (torch.tensor(example[[0, 0]]).float(),),  # an axis of size 1 would be fixed
+            input_names=["images"],
+            dynamic_shapes=[dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC)],
+            optimize=False,
+            verbose=False,
+        )
+    assert program is not None
+    model, weights = program.model_proto, network.state_dict()
+    for initializer in model.graph.initializer:
+        if initializer.name in weights:
+            onnx.external_data_helper.set_external_data(initializer, "weights")
+            initializer.ClearField("raw_data")
+    graph = model.graph
+    del graph.value_info[:]
+    # Stack traces in the metadata would publish the paths of the machine that trained.
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]
+    return model.SerializeToString()
+
+
+def check_agreement(network: nn.Module, model: ModelFile, example: NDArray[np.uint8]) -> None:
+    """The graph must give what the network gives, also at a size that it was not traced at."""
+    images = np.concatenate([example, example], axis=2)
+    expected = torch_engine(copy.deepcopy(network).cpu())(images)
+    gap = np.abs(OnnxEngine(model, 1)(images) - expected).max()
+    if not gap <= 1e-3 * (1 + np.abs(expected).max()):
+        raise RuntimeError(f"the ONNX graph differs from the network by {gap:.2g}")

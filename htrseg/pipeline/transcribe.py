@@ -1,0 +1,23 @@
+"""From an image to ordered lines, and from lines to text."""
+
+from htrseg.imaging import Grey
+from htrseg.models.interfaces import Recognizer, Segmenter, Thresholds
+from htrseg.page import Page, Region
+from htrseg.pipeline.order import arrange
+
+
+def segment(
+    image: Grey, segmenter: Segmenter, thresholds: Thresholds | None = None
+) -> list[Region]:
+    candidates = segmenter.candidates(image)
+    return arrange(segmenter.select(candidates, thresholds or segmenter.thresholds))
+
+
+def recognize(page: Page, image: Grey, recognizer: Recognizer, replace_text: bool = False) -> int:
+    """Fill in the page's lines. Returns how many mark no part of the image, and were left alone."""
+    lines = [line for line in page.lines if replace_text or not line.text.strip()]
+    readings = recognizer.read(image, lines)
+    for line, reading in zip(lines, readings, strict=True):
+        if reading:
+            line.text, line.confidence, line.words = reading.text, reading.confidence, reading.words
+    return readings.count(None)

@@ -1,0 +1,187 @@
+"""A line as a band along its baseline, and the straight image cut from that band."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from htrseg.imaging import Grey
+from htrseg.page import Line, Points
+
+CELL = 8
+"""Pixels of a straight image between two nodes of its grid."""
+
+_NODES_PER_HEIGHT = 3
+_MOST_NODES = 2000
+_USUAL_SHARE_ABOVE_BASELINE = 0.72
+
+
+def upward(along: Points) -> Points:
+    """From directions of writing to the directions in which ascenders point."""
+    return along[..., ::-1] * (1, -1)
+
+
+@dataclass(frozen=True)
+class Ribbon:
+    points: Points
+    """(N, 2), evenly spaced along the baseline, from one end of the outline to the other."""
+    along: Points
+    """(N, 2) unit directions of writing."""
+    above: NDArray[np.float64]
+    """(N,) distances from the baseline up to the outline."""
+    below: NDArray[np.float64]
+    length: float
+    height: float
+    """The median thickness, which stray ascenders do not move."""
+    middle: float
+    """How far above the baseline the middle of the band lies."""
+
+    def at(self, distances: NDArray[np.float64]) -> tuple[Points, Points]:
+        """Points and directions (M, 2) at distances from the start; straight on past the ends."""
+        inside = distances.clip(0, self.length)
+        position = inside * ((len(self.points) - 1) / self.length)
+        node = np.minimum(position.astype(int), len(self.points) - 2)
+        share = (position - node)[:, None]
+        along = self.along[node] * (1 - share) + self.along[node + 1] * share
+        points = self.points[node] * (1 - share) + self.points[node + 1] * share
+        return points + along * (distances - inside)[:, None], along
+
+    def grid(self, distances: NDArray[np.float64], rises: NDArray[np.float64]) -> Points:
+        """Page points (len(rises), len(distances), 2) at heights above the middle of the band."""
+        points, along = self.at(distances)
+        return points + upward(along) * (rises + self.middle)[:, None, None]
+
+    def sections(self, spans: NDArray[np.float64]) -> Points:
+        """Outlines (M, 4, 2) of the band between pairs of distances (M, 2)."""
+        points, along = self.at(spans.ravel())
+        last = len(self.points) - 1
+        nodes = np.rint(spans * (last / self.length)).astype(int).clip(0, last).tolist()
+        reach = np.array(
+            [(self.above[a : b + 1].max(), self.below[a : b + 1].max()) for a, b in nodes]
+        ).reshape(-1, 2, 1, 1)
+        points, up = points.reshape(-1, 2, 2), upward(along).reshape(-1, 2, 2)
+        return np.hstack([points + up * reach[:, 0], (points - up * reach[:, 1])[:, ::-1]])
+
+
+def ribbons(lines: Sequence[Line], scale: float = 1.0) -> list[Ribbon | None]:
+    """A ribbon for each line of a page, or None where a line has neither outline nor baseline."""
+    found = [_outlined(line.polygon * scale, line.baseline * scale) for line in lines]
+    bare = {
+        index: line.baseline * scale
+        for index, line in enumerate(lines)
+        if found[index] is None and _has_length(line.baseline)
+    }
+    if bare:
+        heights = [ribbon.height for ribbon in found if ribbon]
+        height = float(np.median(heights)) if heights else _spacing(list(bare.values()))
+        for index, baseline in bare.items():
+            found[index] = _outlined(_band_around(baseline, height), baseline)
+    return found
+
+
+def straighten(image: Grey, grid: Points) -> Grey:
+    """Sample a grid (R, C, 2) of page points into an image ((R - 1) * CELL, (C - 1) * CELL)."""
+    rows, columns = grid.shape[0] - 1, grid.shape[1] - 1
+    # Sampling finely and averaging down keeps the hairlines of a large scan.
+    fine = max(1, round(math.dist(grid[0, 0], grid[-1, 0]) / (rows * CELL)))
+    fine = max(1, min(fine, 8, 32000 // (columns * CELL)))  # OpenCV's maps end at 32,767
+    flat = grid.reshape(-1, 2).astype(np.float32)
+    left, top, width, height = cv2.boundingRect(flat)
+    left, top = min(max(left - 1, 0), image.shape[1] - 1), min(max(top - 1, 0), image.shape[0] - 1)
+    window = image[top : top + height + 3, left : left + width + 3]
+    nodes = (flat - np.float32([left + 0.5, top + 0.5])).reshape(grid.shape)
+    half = CELL * fine // 2
+    dense = cv2.resize(nodes, None, fx=2 * half, fy=2 * half)[half:-half, half:-half]
+    strip = cv2.remap(window, dense, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    if fine == 1:
+        return strip
+    return cv2.resize(strip, (columns * CELL, rows * CELL), interpolation=cv2.INTER_AREA)
+
+
+def smooth(values: NDArray[np.float64], sigma: float) -> NDArray[np.float64]:
+    """Gaussian smoothing along the first axis."""
+    window = (1, 2 * math.ceil(2 * sigma) + 1)
+    blurred = cv2.GaussianBlur(values, window, sigma, borderType=cv2.BORDER_REPLICATE)
+    return blurred.reshape(values.shape)
+
+
+def _has_length(baseline: Points) -> bool:
+    return len(baseline) >= 2 and math.dist(baseline[0], baseline[-1]) >= 1
+
+
+def _outlined(polygon: Points, baseline: Points) -> Ribbon | None:
+    if len(polygon) < 3:
+        return None
+    area = cv2.contourArea(cv2.convexHull(polygon.astype(np.float32)))
+    if area < 1:
+        return None
+    known = _has_length(baseline)
+    chord = baseline[-1] - baseline[0] if known else _long_axis(polygon)
+    chord = chord / math.hypot(*chord)
+    frame = np.array([chord, upward(chord)])  # x runs with the writing, y up
+    outline = polygon @ frame.T
+    start, end = outline[:, 0].min(), outline[:, 0].max()
+    count = min(int(_NODES_PER_HEIGHT * (end - start) ** 2 / area) + 4, _MOST_NODES)
+    x = np.linspace(start, end, count)
+    top, bottom = _profile(outline, x.clip(start + (x[1] - start) / 4, end - (x[1] - start) / 4))
+    if known:
+        base = baseline @ frame.T
+        base = base[np.argsort(base[:, 0])]
+        y = np.interp(x, base[:, 0], base[:, 1])
+    else:
+        y = smooth(top - _USUAL_SHARE_ABOVE_BASELINE * (top - bottom), 4 * _NODES_PER_HEIGHT)
+
+    slope = smooth(np.gradient(y, x[1] - start), _NODES_PER_HEIGHT)
+    cosine = 1 / np.hypot(1, slope)
+    travelled = np.concatenate([[0], np.cumsum(np.hypot(np.diff(x), np.diff(y)))])
+    even = np.linspace(0, travelled[-1], count)
+    columns = (x, y, cosine, slope * cosine, (top - y) * cosine, (y - bottom) * cosine)
+    nodes = np.stack([np.interp(even, travelled, column) for column in columns], axis=1)
+    above, below = nodes[:, 4], nodes[:, 5]
+    height, offset = np.sort([above + below, above - below])[:, count // 2].tolist()
+    if height < 1:
+        return None
+    return Ribbon(
+        nodes[:, :2] @ frame, nodes[:, 2:4] @ frame, above, below, travelled[-1], height, offset / 2
+    )
+
+
+def _profile(outline: Points, x: NDArray[np.float64]) -> tuple[Points, Points]:
+    """The highest and lowest y at which each vertical crosses a closed outline."""
+    (x0, y0), (x1, y1) = outline.T, np.roll(outline, -1, axis=0).T
+    first, last = np.searchsorted(x, np.minimum(x0, x1)), np.searchsorted(x, np.maximum(x0, x1))
+    edge = np.repeat(np.arange(len(outline)), last - first)
+    node = np.arange(len(edge)) + (last - np.cumsum(last - first))[edge]
+    y = y0[edge] + (x[node] - x0[edge]) / (x1 - x0)[edge] * (y1 - y0)[edge]
+    top, bottom = np.full(len(x), -np.inf), np.full(len(x), np.inf)
+    np.maximum.at(top, node, y)
+    np.minimum.at(bottom, node, y)
+    return top, bottom
+
+
+def _long_axis(polygon: Points) -> Points:
+    """The direction of writing in an outline that has no baseline."""
+    corners = cv2.boxPoints(cv2.minAreaRect(polygon.astype(np.float32))).astype(float)
+    short, long = sorted(np.diff(corners[:3], axis=0), key=lambda side: math.hypot(*side))
+    if math.hypot(*long) < 4 * math.hypot(*short):  # a short word or a tall initial
+        return np.array([1.0, 0.0])
+    return long if (round(long[0]), -long[1]) > (0, 0) else -long
+
+
+def _band_around(baseline: Points, height: float) -> Points:
+    chord = baseline[-1] - baseline[0]
+    up = upward(chord) * height / math.hypot(*chord)
+    top = baseline + up * _USUAL_SHARE_ABOVE_BASELINE
+    return np.vstack([top, (top - up)[::-1]])
+
+
+def _spacing(baselines: list[Points]) -> float:
+    """The usual distance between neighbouring baselines; a lone one is taken for 30 letters."""
+    import shapely
+
+    curves = [shapely.LineString(baseline) for baseline in baselines]
+    _, gaps = shapely.STRtree(curves).query_nearest(curves, return_distance=True, exclusive=True)
+    return float(np.median(gaps)) if len(gaps) else curves[0].length / 12

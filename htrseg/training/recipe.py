@@ -1,0 +1,93 @@
+"""A recipe: all that decides a training run, apart from its data."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import Field, ValidationError
+
+from htrseg.errors import InputError
+from htrseg.models.learning import Section
+
+_PACKAGE = Path(__file__).parents[1]
+# The build copies the recipes into the package; a checkout has them beside it.
+RECIPES = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+
+class Optimiser(Section):
+    rate: float = Field(gt=0)
+    scratch_rate: float = Field(gt=0)
+    weight_decay: float = Field(ge=0)
+    warmup: float = Field(ge=0, le=1)
+    decay: float = Field(ge=0, le=1)
+
+
+class Recipe(Section):
+    architecture: str
+    start: str | None
+    minutes: float = Field(gt=0)
+    epochs: float | None = Field(gt=0)
+    seed: int = Field(ge=0)
+    validations: int = Field(ge=1)
+    held_out: float = Field(gt=0, lt=1)
+    balance: float = Field(ge=0, le=1)
+    precision: Literal["auto", "bf16", "fp32"]
+    loaders: int | None = Field(ge=0)
+    optimiser: Optimiser
+    data: dict[str, Any]
+    model: dict[str, Any]
+
+    def as_yaml(self) -> str:
+        return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)
+
+
+def read_recipe(name_or_path: str | Path) -> dict[str, Any]:
+    """A bundled recipe, or a file's values over the bundled recipe of its architecture."""
+    bundled = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
+    path = bundled.get(str(name_or_path), Path(name_or_path))
+    if not path.is_file():
+        raise InputError(f"no recipe {path}: give a YAML file, or one of {', '.join(bundled)}")
+    values = _parsed(path.read_bytes(), str(path))
+    if not isinstance(values, dict) or str(values.get("architecture")) not in bundled:
+        raise InputError(f"{path} needs `architecture:` with one of {', '.join(bundled)}")
+    return merged(_parsed(bundled[values["architecture"]].read_bytes(), str(path)), values)
+
+
+def parse_changes(changes: Sequence[str]) -> dict[str, Any]:
+    """From `a.b=1` to {"a": {"b": 1}}."""
+    values: dict[str, Any] = {}
+    for change in changes:
+        key, equals, text = change.partition("=")
+        if not equals:
+            raise InputError(f"--set needs KEY=VALUE, not {change!r}")
+        value = _parsed(text, f"--set {key}")
+        for part in reversed(key.strip().split(".")):
+            value = {part: value}
+        values = merged(values, value)
+    return values
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if nested else value
+    return result
+
+
+@contextmanager
+def checking_recipe() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise InputError(f"the recipe is wrong: {'; '.join(faults)}") from error
+
+
+def _parsed(text: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"{origin} is not YAML: {error}") from error

@@ -1,0 +1,81 @@
+"""What a training run leaves on disk."""
+
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from htrseg.errors import InputError
+from htrseg.formats.atomic import write_atomically
+from htrseg.formats.inputs import PageSource
+from htrseg.formats.model_file import ModelFile, serialize_model
+from htrseg.training.data import Split
+from htrseg.training.recipe import Recipe
+
+_FORMAT_VERSION = 1
+_FILES = ("recipe.yaml", "split.json", "log.jsonl", "state.pt", "best.safetensors")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def best(self) -> Path:
+        return self.path / "best.safetensors"
+
+    @property
+    def recipe(self) -> Path:
+        return self.path / "recipe.yaml"
+
+    def refuse_if_used(self) -> None:
+        if any((self.path / name).exists() for name in _FILES):
+            raise InputError(
+                f"{self.path} holds a run already: continue it with --resume, "
+                "replace it with --overwrite, or choose another folder"
+            )
+
+    def clear(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        for name in _FILES:
+            (self.path / name).unlink(missing_ok=True)
+
+    def save_plan(self, recipe: Recipe, split: Split) -> None:
+        pages = {
+            part: [{"name": s.name, "image": str(s.image), "xml": str(s.xml)} for s in sources]
+            for part, sources in vars(split).items()
+        }
+        write_atomically(self.recipe, recipe.as_yaml().encode())
+        write_atomically(self.path / "split.json", json.dumps(pages, indent=1).encode())
+
+    def read_split(self) -> Split:
+        parts = {
+            part: [
+                PageSource(name=p["name"], image=Path(p["image"]), xml=Path(p["xml"])) for p in ps
+            ]
+            for part, ps in json.loads((self.path / "split.json").read_bytes()).items()
+        }
+        return Split(**parts)
+
+    def log(self, **record: Any) -> None:
+        with (self.path / "log.jsonl").open("a", encoding="utf-8") as file:
+            print(json.dumps(record), file=file)
+
+    def save_best(self, model: ModelFile) -> None:
+        write_atomically(self.best, serialize_model(model))
+
+    def save_state(self, state: dict[str, Any]) -> None:
+        buffer = io.BytesIO()
+        torch.save({"format_version": _FORMAT_VERSION, **state}, buffer)
+        write_atomically(self.path / "state.pt", buffer.getvalue())
+
+    def read_state(self) -> dict[str, Any]:
+        if not (self.path / "state.pt").is_file():
+            raise InputError(f"{self.path} holds no run to resume")
+        state = torch.load(self.path / "state.pt", map_location="cpu", weights_only=True)
+        if state["format_version"] > _FORMAT_VERSION:
+            raise InputError(f"{self.path} was written by a newer htrseg: upgrade to resume it")
+        return state

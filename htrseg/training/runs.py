@@ -1,0 +1,163 @@
+"""Sets a run up from a recipe, data and starting weights, or from its folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Any
+
+import cv2
+import torch
+
+from htrseg.errors import InputError
+from htrseg.formats.model_file import ModelFile, read_model
+from htrseg.models.learning import Task
+from htrseg.models.registry import method_of, model_path
+from htrseg.training.data import Split, find_split, fingerprints, load_corpus, page_weights
+from htrseg.training.hardware import choose_hardware
+from htrseg.training.loop import Loop
+from htrseg.training.observer import Observer
+from htrseg.training.recipe import Recipe, checking_recipe, merged, read_recipe
+from htrseg.training.run_folder import RunFolder
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Path
+    role: str
+    metric: str
+    before: float | None
+    """The starting model's score on the validation pages."""
+    best: float | None
+    improved: bool
+    failed_pages: int
+
+
+def resolve_recipe(
+    name: str | Path | None, changes: dict[str, Any]
+) -> tuple[Recipe, ModelFile | None]:
+    """The recipe with the changes and the starting model's own settings, and that model."""
+    if name is None:
+        name = _start_of(changes).architecture if changes.get("start") else "lines"
+    values = merged(read_recipe(name), changes)
+    start = _start_of(values) if values["start"] else None
+    if start:
+        if start.architecture != values["architecture"]:
+            raise InputError(
+                f"{values['start']} is a {start.architecture!r} model, "
+                f"but the recipe trains {values['architecture']!r}"
+            )
+        values = merged(values, {"model": start.settings})
+        values = merged(values, {"model": changes.get("model", {})})
+    with checking_recipe():
+        return Recipe(**values), start
+
+
+def start_run(
+    name: str | Path | None,
+    changes: dict[str, Any],
+    data: Sequence[Path],
+    val: Sequence[Path],
+    folder: RunFolder,
+    device: str | None,
+    overwrite: bool,
+    observer: Observer,
+) -> Trained:
+    if not overwrite:
+        folder.refuse_if_used()
+    recipe, start = resolve_recipe(name, changes)
+    split = find_split(data, val, folder.path)
+    return _train(recipe, start, None, split, folder, device, observer)
+
+
+def resume_run(
+    name: str | Path | None,
+    changes: dict[str, Any],
+    data: Sequence[Path],
+    val: Sequence[Path],
+    folder: RunFolder,
+    device: str | None,
+    observer: Observer,
+) -> Trained:
+    state, split = folder.read_state(), folder.read_split()
+    values = read_recipe(folder.recipe)
+    if name and read_recipe(name)["architecture"] != values["architecture"]:
+        raise InputError(f"{folder.path} trains {values['architecture']!r}, not {name}")
+    if data and _files(find_split(data, val, folder.path)) != _files(split):
+        raise InputError(f"{folder.path} was begun on other pages: for new data, use --from")
+    fixed = {"start": values["start"], "model": state["settings"]}
+    with checking_recipe():
+        recipe = Recipe(**merged(values, changes) | fixed)
+    return _train(recipe, None, state, split, folder, device, observer)
+
+
+def _train(
+    recipe: Recipe,
+    start: ModelFile | None,
+    state: dict[str, Any] | None,
+    split: Split,
+    folder: RunFolder,
+    device: str | None,
+    observer: Observer,
+) -> Trained:
+    method = method_of(recipe.architecture)
+    with checking_recipe():
+        task: Task = import_module(f"{method.package}.task").Task(recipe.model, recipe.data)
+    hardware = choose_hardware(recipe, device)
+    cv2.setNumThreads(1)  # its pool does not survive the loaders' fork
+    observer.say(recipe.as_yaml())
+    origin = f"step {state['standing']['step']} of this run" if state else recipe.start
+    observer.say(f"Starting weights: {origin or 'random'}")
+    observer.say(f"Device: {hardware.device}, {str(hardware.dtype).removeprefix('torch.')}")
+
+    corpus = load_corpus(split, task, recipe, hardware.loaders, observer)
+    torch.manual_seed(recipe.seed)
+    weights = page_weights(corpus.split.train, recipe.balance)
+    network, remarks = task.begin(corpus.prepared, weights, start)
+    if state and task.settings != state["settings"]:
+        raise InputError(f"the pages of {folder.path} have changed: start a new run with --from")
+    provenance = state["provenance"] if state else _provenance(recipe, start, corpus.split)
+    if seen := len(fingerprints(corpus.split.val).keys() & set(provenance["pages"])):
+        remarks.append(f"The model has learned from {seen} validation pages: scores will flatter")
+    for remark in remarks:
+        observer.say(remark)
+
+    loop = Loop(task, network, recipe, corpus.split, provenance, hardware, folder, observer)
+    if state:
+        loop.restore(state)
+    else:
+        folder.clear()
+    folder.save_plan(recipe, corpus.split)
+    end = loop.run()
+    return Trained(
+        folder.best,
+        method.role,
+        task.metric,
+        end.before,
+        end.best,
+        end.best_step > 0,
+        corpus.failed,
+    )
+
+
+def _files(split: Split) -> set[Path | None]:
+    return {page.xml for page in split.train + split.val + split.unused}
+
+
+def _start_of(values: dict[str, Any]) -> ModelFile:
+    return read_model(model_path(str(values["start"])))
+
+
+def _provenance(recipe: Recipe, start: ModelFile | None, split: Split) -> dict[str, Any]:
+    """Model files get shared, so it names no folder and no page."""
+    earlier = start.provenance if start else {}
+    data = {k: Path(v).name if isinstance(v, str) else v for k, v in recipe.data.items()}
+    run = {
+        "htrseg": metadata.version("htrseg"),
+        "pages": len(split.train),
+        "recipe": recipe.model_dump(exclude={"start", "model"}) | {"data": data},
+    }
+    return {
+        "runs": [*earlier.get("runs", []), run],
+        "pages": sorted({*earlier.get("pages", []), *fingerprints(split.train)}),
+    }
