@@ -7,6 +7,7 @@ seed: 0
 validations: 5        # spread evenly over the run
 held_out: 0.1         # the share of pages that validate when there is no --val
 balance: 0.5          # 0 draws all pages equally often, 1 all folders
+freeze_norms: true    # in fine-tuning, keep batch statistics that small batches would blur
 precision: auto       # bf16 where the hardware has it, else fp32
 loaders: null         # processes that prepare batches; by default only beside a GPU
 optimiser:
@@ -23,4 +24,4 @@ model:                # a starting model brings its own
   widths: [16, 32, 64, 96, 160]
   context_blocks: 4
   line_height: 22     # pages are scaled until their lines are this many pixels high
-  thresholds: {score: 0.63, nms: 0.7}
+  thresholds: {score: 0.7, nms: 0.7}

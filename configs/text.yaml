@@ -7,10 +7,11 @@ seed: 0
 validations: 8        # spread evenly over the run
 held_out: 0.1         # the share of pages that validate when there is no --val
 balance: 0.3          # 0 draws all pages equally often, 1 all folders
+freeze_norms: true    # in fine-tuning, keep batch statistics that small batches would blur
 precision: auto       # bf16 where the hardware has it, else fp32
 loaders: null         # processes that prepare batches; by default only beside a GPU
 optimiser:
-  rate: 0.0005
+  rate: 0.001
   scratch_rate: 0.003
   weight_decay: 0.1
   warmup: 0.02        # the shares of the run in which the rate rises, and falls to zero

@@ -7,23 +7,31 @@ if TYPE_CHECKING:  # For editors and type checkers.
     # ruff: noqa: F401
     from htrseg.api.batches import recognize_all, segment_all, transcribe_all
     from htrseg.api.conversion import convert
+    from htrseg.api.demo import demo
+    from htrseg.api.models import describe_model, list_models
     from htrseg.api.pages import recognize, segment, transcribe
     from htrseg.api.scoring import cer, evaluate
+    from htrseg.api.train import train
     from htrseg.batch.options import Options, Progress
     from htrseg.errors import InputError
     from htrseg.formats import read, write
     from htrseg.page import Glyph, Line, Page, Region, Word
+    from htrseg.training.observer import Observer
 
 # A name's module is imported when the name is first used, so that starting up stays quick.
 _NAMES = {
     "api.batches": ("recognize_all", "segment_all", "transcribe_all"),
     "api.conversion": ("convert",),
+    "api.demo": ("demo",),
+    "api.models": ("describe_model", "list_models"),
     "api.pages": ("recognize", "segment", "transcribe"),
     "api.scoring": ("cer", "evaluate"),
+    "api.train": ("train",),
     "batch.options": ("Options", "Progress"),
     "errors": ("InputError",),
     "formats": ("read", "write"),
     "page": ("Glyph", "Line", "Page", "Region", "Word"),
+    "training.observer": ("Observer",),
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 

@@ -48,6 +48,8 @@ class Line(TextElement):
     """Runs from left to right when the page is turned so that the writing stands upright."""
     score: float | None = None
     """The segmenter's confidence that this is a line, from 0 to 1."""
+    in_row: bool = False
+    """The segmenter takes it for a cell of a table that is read across. No file holds this."""
     kind: str = ""
     words: list[Word] = field(default_factory=list)
 

@@ -92,7 +92,7 @@ def straighten(image: Grey, grid: Points) -> Grey:
     left, top, width, height = cv2.boundingRect(flat)
     left, top = min(max(left - 1, 0), image.shape[1] - 1), min(max(top - 1, 0), image.shape[0] - 1)
     window = image[top : top + height + 3, left : left + width + 3]
-    nodes = (flat - np.float32([left + 0.5, top + 0.5])).reshape(grid.shape)
+    nodes = (flat - np.array([left + 0.5, top + 0.5], np.float32)).reshape(grid.shape)
     half = CELL * fine // 2
     dense = cv2.resize(nodes, None, fx=2 * half, fy=2 * half)[half:-half, half:-half]
     strip = cv2.remap(window, dense, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -38,7 +38,10 @@ class Steps:
         for option, value in (("--score", score), ("--nms", nms)):
             if value is not None and not 0 <= value <= 1:
                 raise InputError(f"{option} must be from 0 to 1, not {value}")
-        files = [None if name is None else _model_file(name) for name in (model, recognizer)]
+        files = [
+            None if name is None else registry.model_path(name).absolute()
+            for name in (model, recognizer)
+        ]
         return cls(
             model=files[0], recognizer=files[1], score=score, nms=nms, replace_text=replace_text
         )
@@ -79,10 +82,6 @@ class LoadedSteps:
         if not unread:
             return []
         return [f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"]
-
-
-def _model_file(name: PathName) -> Path:
-    return registry.model_path(name if isinstance(name, str) else Path(name)).absolute()
 
 
 def _digest(path: Path | None) -> str | None:

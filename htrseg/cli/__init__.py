@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from htrseg.cli import cer, convert, evaluate, recognize, segment, train, transcribe
+from htrseg.cli import cer, convert, demo, evaluate, models, recognize, segment, train, transcribe
 from htrseg.cli.console import say
 from htrseg.errors import InputError
 
@@ -30,6 +30,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
+    demo.demo,
     transcribe.transcribe,
     segment.segment,
     recognize.recognize,
@@ -37,6 +38,7 @@ for command in (
     convert.convert,
     cer.cer,
     evaluate.evaluate,
+    models.models,
 ):
     app.command()(command)
 

@@ -50,7 +50,7 @@ def check_tensors(expected: Mapping[str, Sequence[int]], tensors: Mapping[str, A
         if tensors[name].shape != tuple(shape):
             raise InputError(f"the tensor {name} is {tensors[name].shape}, not {tuple(shape)}")
     if unexpected := tensors.keys() - expected.keys():
-        raise InputError(f"unexpected tensor {', '.join(sorted(unexpected))}")
+        raise InputError(f"unexpected tensor {min(unexpected)}")
 
 
 class OnnxEngine:
@@ -58,8 +58,6 @@ class OnnxEngine:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # its API switch can come too late
         import onnxruntime
 
-        if not model.graph:
-            raise InputError("the file has no ONNX graph")
         check_tensors(model.shapes, model.tensors)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
@@ -72,7 +70,12 @@ class OnnxEngine:
             if tensor.dtype == np.float32
         }
         options.add_external_initializers(list(self._weights), list(self._weights.values()))
-        self._session = onnxruntime.InferenceSession(model.graph, options, ["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(
+                model.graph, options, ["CPUExecutionProvider"], enable_fallback=False
+            )
+        except Exception as error:  # its errors have no common class
+            raise InputError(f"the ONNX graph cannot be loaded: {error}") from error
 
     def __call__(self, images: NDArray[np.uint8]) -> NDArray[np.float32]:
         return self._session.run(None, {"images": images.astype(np.float32)})[0]

@@ -3,14 +3,15 @@
 from torch import Tensor, nn
 
 
-def convolution(
-    inputs: int, outputs: int, stride: int | tuple[int, int] = 1, kernel: int = 3
-) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
+def normed(
+    inputs: int, outputs: int, stride: int = 1, kernel: int = 3, groups: int = 1
+) -> tuple[nn.Module, nn.Module]:
+    plain = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
+    return plain, nn.BatchNorm2d(outputs)
+
+
+def convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    return nn.Sequential(*normed(inputs, outputs, stride, kernel), nn.ReLU(inplace=True))
 
 
 class Residual(nn.Sequential):

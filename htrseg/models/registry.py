@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +37,10 @@ def bundled_models() -> dict[str, Path]:
     return {path.stem: path for path in sorted(WEIGHTS.glob("*.safetensors"))}
 
 
-def model_path(name_or_path: str | Path) -> Path:
+def model_path(name_or_path: str | PathLike[str]) -> Path:
     """The file of a bundled name, of a run folder, or the file itself."""
     bundled = bundled_models()
-    path = bundled.get(str(name_or_path), Path(name_or_path))
+    path = bundled.get(fspath(name_or_path), Path(name_or_path))
     if path.is_dir():
         path = path / "best.safetensors"
     if not path.is_file():
@@ -48,24 +49,24 @@ def model_path(name_or_path: str | Path) -> Path:
 
 
 def load_segmenter(
-    name_or_path: str | Path = "lines", device: str = "cpu", threads: int = 1
+    name_or_path: str | PathLike[str] = "lines", device: str = "cpu", threads: int = 1
 ) -> Segmenter:
     return _load("segmenter", name_or_path, device, threads)
 
 
 def load_recognizer(
-    name_or_path: str | Path = "text", device: str = "cpu", threads: int = 1
+    name_or_path: str | PathLike[str] = "text", device: str = "cpu", threads: int = 1
 ) -> Recognizer:
     return _load("recognizer", name_or_path, device, threads)
 
 
-def trained_on(name_or_path: str | Path, images: Sequence[Path]) -> list[Path]:
+def trained_on(name_or_path: str | PathLike[str], images: Sequence[Path]) -> list[Path]:
     """Those images that the model, or a model that it started from, learned from."""
     seen = set(read_model(model_path(name_or_path)).provenance.get("pages", []))
     return [image for image in images if fingerprint(image) in seen]
 
 
-def _load(role: str, name_or_path: str | Path, device: str, threads: int) -> Any:
+def _load(role: str, name_or_path: str | PathLike[str], device: str, threads: int) -> Any:
     model = read_model(model_path(name_or_path))
     method = method_of(model.architecture)
     if method.role != role:

@@ -63,7 +63,8 @@ def export_graph(network: nn.Module, example: NDArray[np.uint8], free_axes: list
     graph = model.graph
     del graph.value_info[:]
     # Stack traces in the metadata would publish the paths of the machine that trained.
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         del part.metadata_props[:]
     return model.SerializeToString()
 

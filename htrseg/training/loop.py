@@ -62,6 +62,10 @@ class Loop:
         self._example = task.batch(np.random.default_rng(recipe.seed))["images"][:1]
         self._graph = export_graph(network, self._example, task.free_axes)
         self._network = network.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if recipe.start and recipe.freeze_norms:
+            for module in network.modules():
+                if isinstance(module, nn.BatchNorm2d):
+                    module.eval()
         self._prepared = hardware.accelerator.prepare(self._network)
         self._optimisers = build_optimisers(self._network, recipe.optimiser, hardware.dtype)
 

@@ -14,7 +14,9 @@ _MOMENTUM = 0.95
 class Muon(torch.optim.Optimizer):
     """Unlike torch's own, it takes convolution kernels, and treats equal shapes in one batch."""
 
-    def __init__(self, parameters: list[nn.Parameter], weight_decay: float, dtype: torch.dtype):
+    def __init__(
+        self, parameters: list[nn.Parameter], weight_decay: float, dtype: torch.dtype
+    ) -> None:
         super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
         self._dtype = dtype
 
@@ -51,7 +53,8 @@ def _orthogonal(matrices: Tensor, dtype: torch.dtype) -> Tensor:
 def build_optimisers(
     network: nn.Module, settings: Optimiser, dtype: torch.dtype
 ) -> list[torch.optim.Optimizer]:
-    hidden, rest = [], []
+    hidden: list[nn.Parameter] = []
+    rest: list[nn.Parameter] = []
     for name, parameter in network.named_parameters():
         # First layers and depthwise kernels have one input channel.
         mixes = parameter.ndim > 1 and parameter.shape[1] > 1

@@ -33,6 +33,7 @@ class Recipe(Section):
     validations: int = Field(ge=1)
     held_out: float = Field(gt=0, lt=1)
     balance: float = Field(ge=0, le=1)
+    freeze_norms: bool
     precision: Literal["auto", "bf16", "fp32"]
     loaders: int | None = Field(ge=0)
     optimiser: Optimiser

@@ -113,7 +113,12 @@ def _train(
     corpus = load_corpus(split, task, recipe, hardware.loaders, observer)
     torch.manual_seed(recipe.seed)
     weights = page_weights(corpus.split.train, recipe.balance)
-    network, remarks = task.begin(corpus.prepared, weights, start)
+    try:
+        network, remarks = task.begin(corpus.prepared, weights, start)
+    except InputError as error:
+        raise InputError(
+            f"{recipe.start} does not fit the recipe's model ({error}); a new shape needs --scratch"
+        ) from error
     if state and task.settings != state["settings"]:
         raise InputError(f"the pages of {folder.path} have changed: start a new run with --from")
     provenance = state["provenance"] if state else _provenance(recipe, start, corpus.split)

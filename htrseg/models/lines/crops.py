@@ -14,6 +14,8 @@ from htrseg.models.lines import targets
 from htrseg.page import Points
 from htrseg.ribbon import upward
 
+_NOTE_ANGLES = (0.35, 0.35, 0.15, 0.15)
+
 Crop: TypeAlias = tuple[Grey, NDArray[np.float16]]
 
 
@@ -66,45 +68,79 @@ class Crops:
         image = sheet.warped(linear, shift, (width, height), beyond)
         cores = targets.transformed(sheet.cores, np.column_stack([linear, shift]))
         cores = cores[((cores[:, :2] >= 0) & (cores[:, :2] < (width, height))).all(axis=1)]
+        view = _View(image, cores, sheet, linear, zoom * self.line_height)
         if len(cores) and zoom > 0.85 and random.random() < 0.15 * self.strength:
-            hosts = cores[random.integers(len(cores), size=random.integers(2, 14))]
-            cores = _glossed(random, image, cores, hosts, sheet, linear)
-        return image, targets.draw(cores, width, height)
+            view.add_glosses(random)
+        if len(cores) and not far and random.random() < 0.6 * self.strength:
+            view.add_notes(random)
+        return image, targets.draw(view.cores, width, height)
 
 
-def _glossed(
-    random: np.random.Generator,
-    image: Grey,
-    cores: NDArray[np.float32],
-    hosts: NDArray[np.float32],
-    sheet: Sheet,
-    linear: Points,
-) -> NDArray[np.float32]:
-    """Write small copies of the page's words between its lines, which few true pages have."""
-    height = sheet.line_height * math.sqrt(np.linalg.det(linear))
-    size = random.uniform(0.42, 0.65)
-    for host in hosts:
-        length = sheet.line_height * log_uniform(random, 1.5, 12)
+@dataclass
+class _View:
+    """Gains copies of its page's words, in places where true pages seldom have them marked."""
+
+    image: Grey
+    cores: NDArray[np.float32]
+    sheet: Sheet
+    linear: Points
+    line_height: float
+
+    def add_glosses(self, random: np.random.Generator) -> None:
+        size = random.uniform(0.42, 0.65)
+        for host in self.cores[random.integers(len(self.cores), size=random.integers(2, 14))]:
+            place = host[:2] + upward(host[2:4]) * self.line_height * random.uniform(0.45, 0.62)
+            self._copy(random, place, size, 0, longest=12, clearance=0.42)
+
+    def add_notes(self, random: np.random.Generator) -> None:
+        """Headings and marginal notes, of any size and direction, where there is room."""
+        writing = self.cores[:, :2]
+        for _ in range(12):
+            # Step outward from the edge of the writing.
+            outward = random.choice([(1, 0), (-1, 0), (0, 1), (0, -1)], p=[0.42, 0.42, 0.08, 0.08])
+            some = writing[random.integers(len(writing), size=100)]
+            place = some[(some @ outward).argmax()]
+            place = place + outward * self.line_height * log_uniform(random, 1.1, 4)
+            size, upright = log_uniform(random, 0.6, 1.8), 90 * outward[0]
+            angle = random.choice([upright, -upright, 0, random.uniform(-60, 60)], p=_NOTE_ANGLES)
+            angle += random.normal(0, 2)
+            if ((place > 0) & (place < self.image.shape[::-1])).all():
+                self._copy(random, place, size, angle, longest=40, clearance=0.4 + 0.6 * size)
+
+    def _copy(
+        self,
+        random: np.random.Generator,
+        place: Points,
+        size: float,
+        angle: float,
+        longest: float,
+        clearance: float,
+    ) -> None:
+        """Lengths are in line heights. Nothing is written over writing or on a dark surround."""
+        sheet, height = self.sheet, size * self.line_height
+        length = sheet.line_height * log_uniform(random, longest / 8, longest)
         words = targets.piece(sheet.cores, int(random.integers(len(sheet.cores))), length)
-        place = host[:2] + upward(host[2:4]) * height * random.uniform(0.45, 0.62)
-        shift = place - size * linear @ words[len(words) // 2, :2]
-        gloss = targets.transformed(words, np.column_stack([size * linear, shift]))
-        gloss = targets.numbered_after(gloss, cores)
-        near = cores[np.abs(cores[:, :2] - place).max(axis=1) < size * 7 * height, :2]
-        gaps = np.linalg.norm(gloss[::8, None, :2] - near[None, ::3], axis=2)
-        corner = np.floor(gloss[:, :2].min(axis=0) - size * height / 2).astype(int).clip(0)
-        far_corner = np.ceil(gloss[:, :2].max(axis=0) + size * height / 2).astype(int).clip(0)
-        patch = image[corner[1] : far_corner[1], corner[0] : far_corner[0]]
-        if gaps.min(initial=height) < 0.42 * height or min(patch.shape) < 2:
-            continue
-        ink = sheet.warped(size * linear, shift - corner, patch.shape[::-1], 255)
+        linear = cv2.getRotationMatrix2D((0, 0), angle, size)[:, :2] @ self.linear
+        shift = place - linear @ words[len(words) // 2, :2]
+        copy = targets.transformed(words, np.column_stack([linear, shift]))
+        gaps = np.linalg.norm(copy[::8, None, :2] - self.cores[None, ::5, :2], axis=2)
+        left, top = np.floor(copy[:, :2].min(axis=0) - height / 2).astype(int).clip(0)
+        right, bottom = np.ceil(copy[:, :2].max(axis=0) + height / 2).astype(int).clip(0)
+        patch = self.image[top:bottom, left:right]
+        if gaps.min(initial=np.inf) < clearance * self.line_height or min(patch.shape) < 2:
+            return
+
         band = np.zeros(patch.shape, np.uint8)
-        path = np.rint(gloss[:, :2] - corner).astype(np.int32)
-        cv2.polylines(band, [path], False, [255], max(1, round(0.7 * size * height)))
-        darkness = (1 - ink / (np.percentile(ink, 70) + 1)).clip(0) * cv2.blur(band, (3, 3)) / 255
-        patch[:] = patch * (1 - darkness)
-        cores = np.vstack([cores, gloss])
-    return cores
+        path = np.rint(copy[:, :2] - (left, top)).astype(np.int32)
+        cv2.polylines(band, [path], False, [255], max(1, round(0.75 * height)))
+        ink = sheet.warped(linear, shift - (left, top), patch.shape[::-1], 255)
+        if not band.any():
+            return
+        paper = np.percentile(ink[band > 0], 70) + 1
+        if np.percentile(patch[band > 0], 20) > 0.6 * paper:
+            darkness = (1 - ink / paper).clip(0) * cv2.blur(band, (3, 3)) / 255
+            patch[:] = patch * (1 - darkness)
+            self.cores = targets.with_line(self.cores, copy)
 
 
 def _distortion(random: np.random.Generator, strength: float, turned: float) -> Points:

@@ -1,5 +1,6 @@
 """From the network's maps to lines."""
 
+import itertools
 import math
 
 import cv2
@@ -12,6 +13,7 @@ from htrseg.ribbon import smooth, upward
 
 _CORE_LOGIT = -0.4
 _FEWEST_CELLS = 4
+_SPECK = 0.04  # the area of a core, in square line heights, that halves its score
 
 
 def writing_height(output: NDArray[np.float32]) -> float | None:
@@ -36,7 +38,7 @@ def decode(output: NDArray[np.float32]) -> list[Line]:
     ends = np.cumsum(np.bincount(owners)).tolist()
     return [
         _line(points[start:end], values[:, start:end])
-        for start, end in zip(ends, ends[1:], strict=False)
+        for start, end in itertools.pairwise(ends)
         if end - start >= _FEWEST_CELLS
     ]
 
@@ -74,10 +76,16 @@ def _line(points: Points, values: NDArray[np.float64]) -> Line:
         path = np.stack([x, heights], axis=1).astype(np.float32)
         return cv2.approxPolyDP(path, 0.04 * height, closed=False)[:, 0] @ frame
 
-    line = Line(
+    return Line(
         polygon=np.vstack([curve(top), curve(bottom)[::-1]]),
         baseline=curve(base),
-        score=float(np.mean(1 / (1 + np.exp(-values[maps.CORE])))),
+        score=_score(values[maps.CORE], height),
+        in_row=bool(means[maps.ROW] > 0),
     )
-    line.row = float(means[maps.ROW])
-    return line
+
+
+def _score(logits: NDArray[np.float64], height: float) -> float:
+    """The probability along the core's ridge, whatever its thickness, and less for a speck."""
+    ridge = np.sort(logits)[len(logits) * 3 // 4]
+    area = len(logits) * (maps.STRIDE / height) ** 2
+    return float(area / (area + _SPECK) / (1 + math.exp(-ridge)))

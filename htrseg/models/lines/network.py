@@ -5,21 +5,20 @@ from typing import Any
 from torch import Tensor, nn
 from torch.nn import functional
 
-from htrseg.models.layers import Residual, convolution
+from htrseg.models.layers import Residual, convolution, normed
 from htrseg.models.lines.maps import CORE
 
 
 def _local_block(width: int) -> Residual:
-    return Residual(convolution(width, width), *convolution(width, width)[:2])
+    return Residual(convolution(width, width), *normed(width, width))
 
 
 def _context_block(width: int) -> Residual:
     """Sees far at little cost: only the columns around a gap tell whether it ends a line."""
     return Residual(
-        nn.Conv2d(width, width, 7, padding=3, groups=width, bias=False),
-        nn.BatchNorm2d(width),
+        *normed(width, width, kernel=7, groups=width),
         convolution(width, 3 * width, kernel=1),
-        *convolution(3 * width, width, kernel=1)[:2],
+        *normed(3 * width, width, kernel=1),
     )
 
 
@@ -39,7 +38,7 @@ class LineNetwork(nn.Module):
             ]
         )
         self.narrow = nn.ModuleList(
-            convolution(wide, slim, kernel=1)[:2]
+            nn.Sequential(*normed(wide, slim, kernel=1))
             for wide, slim in ((by32, by16), (by16, by8), (by8, by4))
         )
         self.up = nn.ModuleList(

@@ -25,7 +25,7 @@ _MOST_PASSES = 3
 
 
 class LineSegmenter:
-    score_range = ThresholdRange("the mean probability of a line's core", 0.3, 0.95)
+    score_range = ThresholdRange("how sure the network is of a line", 0.3, 0.95)
     nms_range = ThresholdRange("the share of a line that a better line may cover", 0.3, 0.95)
 
     def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:

@@ -71,9 +71,10 @@ def piece(table: NDArray[np.float32], middle: int, length: float) -> NDArray[np.
     return line
 
 
-def numbered_after(line: NDArray[np.float32], table: NDArray[np.float32]) -> NDArray[np.float32]:
-    line[:, _LINE] = table[:, _LINE].max() + 1
-    return line
+def with_line(table: NDArray[np.float32], line: NDArray[np.float32]) -> NDArray[np.float32]:
+    joined = np.vstack([table, line])
+    joined[len(table) :, _LINE] = table[:, _LINE].max(initial=0) + 1
+    return joined
 
 
 def draw(table: NDArray[np.float32], width: int, height: int) -> NDArray[np.float16]:
@@ -113,9 +114,8 @@ def _fill(
     core = ((half_width - np.abs(up)) / maps.STRIDE + 0.5).clip(0, 1) * (from_end >= 0)
 
     # Where two cores would touch, both give way, and those cells count most.
-    owner = np.zeros(target.shape[1], np.float32)
-    owner[cells] = near[_LINE] * (core > 0.3)
-    owner = owner.reshape(-1, columns)
+    owner = np.zeros(distance.shape, np.float32)
+    owner[row, column] = near[_LINE] * (core > 0.3)
     highest = cv2.dilate(owner, np.ones((3, 3)))
     lowest = cv2.erode(np.where(owner > 0, owner, np.float32(np.inf)), np.ones((3, 3)))
     contested = (highest > lowest).ravel()[cells] & (near[_BAND] > 5 * maps.STRIDE)

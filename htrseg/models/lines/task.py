@@ -29,7 +29,7 @@ class Settings(Section):
     context_blocks: int = Field(ge=0)
     line_height: float = Field(ge=8)
     thresholds: dict[str, float]
-    maps: list[str] = list(maps.MAPS)
+    maps: list[str] = Field(list(maps.MAPS))
 
 
 class Options(Section):

@@ -55,7 +55,7 @@ def reading(
 def _word_spans(
     places: NDArray[np.float64], first: NDArray[np.intp], last: NDArray[np.intp], ribbon: Ribbon
 ) -> NDArray[np.float64]:
-    """CTC marks a point in each letter; a word reaches out from its outer two, to its neighbours."""
+    """CTC marks a point in each letter; a word reaches a little past its outer two."""
     steps = (last - first).sum()
     letter = (places[last] - places[first]).sum() / steps if steps else ribbon.height / 2
     borders = np.concatenate([[0], (places[last[:-1]] + places[first[1:]]) / 2, [ribbon.length]])

@@ -74,10 +74,11 @@ def build(settings: dict[str, Any]) -> TextNetwork:
 
 
 def with_classes(network: TextNetwork, tensors: dict[str, Any]) -> dict[str, Any]:
-    """Tensors of a smaller alphabet, with rows added for the network's new characters."""
+    """Tensors of a smaller alphabet; each of the network's new characters starts as a mean one."""
     grown = dict(tensors)
-    for name, fresh in (("head.weight", 0.0), ("head.bias", -4.0)):
+    for name in {"head.weight", "head.bias"} & tensors.keys():
         old = tensors[name]
-        added = np.full((network.head.out_features - len(old), *old.shape[1:]), fresh, old.dtype)
-        grown[name] = np.concatenate([old, added])
+        added = (network.head.out_features - len(old)) // _FRAMES_PER_STEP
+        mean = old.reshape(-1, _FRAMES_PER_STEP, *old.shape[1:]).mean(axis=0)
+        grown[name] = np.concatenate([old, *[mean] * added])
     return grown

@@ -1,0 +1,28 @@
+"""What a model file is."""
+
+from typing import Any
+
+from htrseg.api.paths import PathName
+from htrseg.formats.model_file import read_model
+from htrseg.models.registry import bundled_models, method_of, model_path
+
+
+def list_models() -> dict[str, dict[str, Any]]:
+    """The bundled models by name, each as `describe_model` gives it."""
+    return {name: describe_model(path) for name, path in bundled_models().items()}
+
+
+def describe_model(model: PathName) -> dict[str, Any]:
+    path = model_path(model)
+    file = read_model(path)
+    return {
+        "file": str(path),
+        "role": method_of(file.architecture).role,
+        "architecture": file.architecture,
+        "parameters": sum(tensor.size for tensor in file.tensors.values()),
+        "bytes": path.stat().st_size,
+        "settings": file.settings,
+        "validation": file.provenance.get("validation", {}),
+        "training_pages": len(file.provenance.get("pages", [])),
+        "runs": file.provenance.get("runs", []),
+    }

@@ -1,0 +1,103 @@
+"""Targets, decoding and model files, without trained weights."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from htrseg import InputError, Line
+from htrseg.formats.model_file import read_model, serialize_model
+from htrseg.geometry import bounds
+from htrseg.models.engine import open_engine, resolve_devices
+from htrseg.models.lines import maps, targets
+from htrseg.models.lines.decoding import decode, writing_height
+from htrseg.models.registry import bundled_models, load_recognizer, load_segmenter, model_path
+from htrseg.models.text.decoding import reading
+from htrseg.ribbon import ribbons
+
+
+def level_line(left, right, y):
+    polygon = np.array([[left, y - 15], [right, y - 15], [right, y + 7], [left, y + 7]], float)
+    return Line(polygon=polygon, baseline=np.array([[left, y], [right, y]], float))
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 90, 180, 250])
+def test_perfect_maps_decode_to_the_true_lines(degrees):
+    # The first two touch end to end, as table cells do.
+    lines = [level_line(-150, 0, 0), level_line(0, 150, 0), level_line(-150, 150, 22)]
+    c, s = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    matrix = np.array([[c, -s, 200], [s, c, 200]])
+    cores = targets.transformed(
+        targets.core_points(ribbons(lines), 22, [True, False, False]), matrix
+    )
+    output = targets.draw(cores, 400, 400).astype(np.float32)
+    output[[maps.CORE, maps.ROW]] = 10 * output[[maps.CORE, maps.ROW]] - 5
+    found = decode(output)
+    assert len(found) == 3 and sum(line.in_row for line in found) == 1
+    assert writing_height(output) == pytest.approx(22, rel=0.01)
+    for line in lines:
+        polygon, ends = (p @ matrix[:, :2].T + 200 for p in (line.polygon, line.baseline))
+        best = min(found, key=lambda other: np.abs(other.baseline[[0, -1]] - ends).max())
+        assert best.baseline[[0, -1]] == pytest.approx(ends, abs=3)
+        assert bounds(best.polygon) == pytest.approx(bounds(polygon), abs=3)
+
+
+def test_ctc_decoding_by_hand():
+    alphabet, path = " ae\u0301", [1, 0, 2, 2, 0, 2, 0, 1, 0, 1, 0, 0, 3, 4, 0, 1]
+    probabilities = np.where(np.eye(5)[path], 0.8, 0.05)
+    (ribbon,) = ribbons([level_line(100, 260, 50)])
+    read = reading(np.log(probabilities), alphabet, ribbon, start=0, frame=10)
+    assert read.text == "aa é"  # repeats merge, spaces collapse, and marks compose
+    assert [read.confidence] + [word.confidence for word in read.words] == pytest.approx([0.8] * 3)
+    first, second = (bounds(word.polygon) for word in read.words)
+    assert 100 < first[0] < 130 and 155 < first[2] <= second[0] < 225 and 235 < second[2] < 260
+
+
+def test_a_damaged_model_file_names_its_fault(tmp_path):
+    model, path = read_model(model_path("lines")), tmp_path / "model.safetensors"
+    without = {name: value for name, value in model.tensors.items() if name != "head.bias"}
+    newer = {"htrseg": json.dumps({"format_version": 99})}
+    cases = {
+        "head.bias is missing": serialize_model(replace(model, tensors=without)),
+        "unexpected tensor stray": serialize_model(
+            replace(model, tensors=model.tensors | {"stray": np.zeros(1)})
+        ),
+        r"head.bias is \(3,\)": serialize_model(
+            replace(model, tensors=without | {"head.bias": np.zeros(3)})
+        ),
+        "unknown architecture": serialize_model(replace(model, architecture="other")),
+        "graph cannot be loaded": serialize_model(replace(model, graph=b"nonsense")),
+        "not a readable model": serialize_model(model)[:5000],
+        "not an htrseg model": safetensors.numpy.save({"weight": np.zeros(1)}),
+        "newer htrseg": safetensors.numpy.save({"weight": np.zeros(1)}, newer),
+    }
+    for message, data in cases.items():
+        path.write_bytes(data)
+        with pytest.raises(InputError, match=message):
+            load_segmenter(path)
+
+
+def test_wrong_roles_names_and_devices_are_refused():
+    with pytest.raises(InputError, match="is a segmenter, but a recognizer is needed"):
+        load_recognizer("lines")
+    with pytest.raises(InputError, match="one of lines, text"):
+        load_segmenter("absent")
+    for device in ("tpu", "cuda:99"):
+        with pytest.raises(InputError, match=device):
+            resolve_devices(device)
+
+
+@pytest.mark.parametrize(("name", "shape"), [("lines", (1, 96, 160)), ("text", (3, 40, 224))])
+def test_the_bundled_graphs_agree_with_the_torch_networks(name, shape):
+    model, module = read_model(model_path(name)), f"htrseg.models.{name}.network"
+    images = np.random.default_rng(0).integers(100, 200, shape, np.uint8)
+    onnx, torch = (open_engine(model, module, device, 1)(images) for device in ("cpu", "cpu:0"))
+    assert onnx == pytest.approx(torch, abs=2e-3)
+
+
+def test_the_bundled_models_are_small_and_name_no_folder():
+    files = [path.read_bytes() for path in bundled_models().values()]
+    assert 0 < sum(map(len, files)) < 25e6
+    assert not any(b"site-packages" in data or b"/tmp/" in data for data in files)

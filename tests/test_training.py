@@ -1,0 +1,150 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+import yaml
+from PIL import Image
+from program import call
+
+import htrseg
+from htrseg.api.demo import DEMO_PAGE
+from htrseg.formats.model_file import read_model
+from htrseg.models.registry import model_path
+from htrseg.training.optimiser import Muon, rate_factor
+from htrseg.training.recipe import Optimiser
+
+TINY = {
+    "lines": ["model.widths=[4,8,8,8,8]", "model.context_blocks=1", "data.crop=256"],
+    "text": ["model.widths=[4,8,8,16]", "model.blocks=1", "data.batch_pixels=2000"],
+}
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    """Three scans of the sample, transcribed with a character that no model knows."""
+    folder = tmp_path_factory.mktemp("pages")
+    for number in range(3):
+        Image.open(DEMO_PAGE).save(folder / f"p{number}.jpg", quality=70 + number)
+        page = htrseg.read(DEMO_PAGE.with_suffix(".xml"))
+        for line in page.lines:
+            line.text = line.text.replace("h", "ж")
+        htrseg.write(page, folder / f"p{number}.xml")
+    return folder
+
+
+def records(run):
+    return [json.loads(line) for line in (run / "log.jsonl").read_text().splitlines()]
+
+
+def test_fine_tuning_learns_a_new_character(pages, tmp_path):
+    run = tmp_path / "run"
+    result = call(
+        *("train", "text", "--data", pages, "-o", run, "--epochs", 10, "--device", "cpu"),
+        *("--set", "data.batch_pixels=2000", "--set", "validations=2", "--set", "optimiser.rate=0.002"),
+    )
+    assert result.exit_code == 0, result.stderr
+    for expected in ("Starting weights: text", "Held out:\n  p", "New characters: ж", "epochs: 10"):
+        assert expected in result.stderr
+    assert f"--recognizer {run}" in result.stdout
+    scores = [record["cer"] for record in records(run) if "cer" in record]
+    assert len(scores) == 3 and min(scores) < scores[0] / 2
+    old, new = (read_model(model_path(name)).settings["alphabet"] for name in ("text", run))
+    assert new == old + "ж"
+    assert "tжe жarbour" in htrseg.transcribe(DEMO_PAGE, recognizer=run).text
+
+
+class Interrupter(htrseg.Observer):
+    validated = False
+
+    def say(self, message):
+        self.validated |= message.startswith("Epoch")
+
+    def progress(self, activity, share):
+        if self.validated:
+            raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("recipe", TINY)
+def test_a_resumed_run_ends_with_the_weights_of_an_undisturbed_one(recipe, pages, tmp_path):
+    changes = [*TINY[recipe], "validations=2"]
+    settings = {"data": pages, "scratch": True, "epochs": 3, "seed": 5, "device": "cpu"}
+    htrseg.train(recipe, output=tmp_path / "whole", changes=changes, **settings)
+    with pytest.raises(KeyboardInterrupt):
+        htrseg.train(
+            recipe, output=tmp_path / "cut", changes=changes, observer=Interrupter(), **settings
+        )
+    with pytest.raises(htrseg.InputError, match="--resume"):
+        htrseg.train(recipe, output=tmp_path / "cut", changes=changes, **settings)
+    htrseg.train(output=tmp_path / "cut", data=pages, resume=True, device="cpu")
+
+    whole, cut = (torch.load(tmp_path / run / "state.pt")["network"] for run in ("whole", "cut"))
+    assert all(torch.equal(whole[name], cut[name]) for name in whole)
+    losses = [record["loss"] for record in records(tmp_path / "whole") if "loss" in record]
+    assert losses[-1] < losses[0]
+
+
+def test_a_time_budget_runs_the_schedule_out_and_a_bad_page_is_named(pages, tmp_path):
+    data = shutil.copytree(pages, tmp_path / "data")
+    (data / "p2.jpg").write_text("not an image")
+    changes = [word for change in TINY["lines"] for word in ("--set", change)]
+    run = tmp_path / "run"
+    result = call("train", "--data", data, "-o", run, "--scratch", "--minutes", 0.03, *changes)
+    assert result.exit_code == 1 and "p2.jpg: not a JPEG" in result.stderr
+    assert "f1" in records(run)[-1]
+    assert htrseg.describe_model(run)["training_pages"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("text --set optimiser.rat=1", "optimiser.rat"),
+        ("text --set data.batch=1", "batch"),
+        ("text --set minutes", "KEY=VALUE"),
+        ("text --minutes 0", "minutes"),
+        ("text --minutes 1 --epochs 1", "not both"),
+        ("text --from lines", "'lines' model"),
+        ("text --set model.blocks=2", "--scratch"),
+        ("absent", "one of lines, text"),
+        ("lines --val {pages}", "training pages too"),
+        ("lines --resume", "no run to resume"),
+    ],
+)
+def test_wrong_calls_name_their_cause_and_leave_nothing(arguments, message, pages, tmp_path):
+    words = arguments.format(pages=pages).split()
+    result = call("train", *words, "--data", pages, "-o", tmp_path / "run")
+    assert result.exit_code == 2 and message in result.stderr.splitlines()[-1]
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_recipe_file_needs_only_its_changes(tmp_path):
+    (tmp_path / "mine.yaml").write_text("architecture: text\noptimiser:\n  rate: 1e-4\n")
+    printed = call("train", tmp_path / "mine.yaml", "--print-recipe", "--seed", 7).stdout
+    recipe = yaml.safe_load(printed)
+    assert (recipe["optimiser"]["rate"], recipe["seed"], recipe["start"]) == (1e-4, 7, "text")
+    (tmp_path / "printed.yaml").write_text(printed, "utf-8")
+    assert call("train", tmp_path / "printed.yaml", "--print-recipe").stdout == printed
+
+
+def test_the_schedule_by_hand():
+    settings = Optimiser(rate=1, scratch_rate=1, weight_decay=0, warmup=0.1, decay=0.5)
+    factors = [rate_factor(progress, settings) for progress in (0.05, 0.3, 0.75, 1)]
+    assert factors == pytest.approx([0.5, 1, 0.5, 0], abs=2e-3)
+
+
+def test_muon_steps_as_torchs_own_does_on_matrices():
+    torch.manual_seed(0)
+    ours = [torch.nn.Parameter(torch.randn(shape)) for shape in ((24, 8), (24, 8), (8, 4, 2, 2))]
+    theirs = [torch.nn.Parameter(parameter.detach().flatten(1).clone()) for parameter in ours]
+    mine = Muon(ours, 0.1, torch.float32)
+    mine.param_groups[0]["lr"] = 0.1
+    reference = torch.optim.Muon(theirs, 0.1, 0.1, adjust_lr_fn="match_rms_adamw")
+    for _ in range(3):
+        for a, b in zip(ours, theirs, strict=True):
+            a.grad = torch.randn_like(a)
+            b.grad = a.grad.flatten(1).clone()
+        mine.step()
+        reference.step()
+    for a, b in zip(ours, theirs, strict=True):
+        assert np.allclose(a.detach().flatten(1), b.detach(), atol=5e-3)
