@@ -68,6 +68,12 @@ def test_there_is_no_cap_on_lines(transcribe):
     )
 
 
+def test_small_writing_on_a_large_sheet_is_found():
+    column = cv2.resize(IMAGE[235:755, 140:740], None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA)
+    sheet = np.pad(np.tile(column, (8, 4)), 2000, constant_values=220)
+    assert len(Page(regions=segment(sheet, load_segmenter())).lines) == pytest.approx(224, rel=0.1)
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (3, 900), (9000, 40), (1500, 1000)])
 @pytest.mark.parametrize("shade", [0, 235])
 def test_blank_pages_of_any_shape_have_no_lines(transcribe, shape, shade):

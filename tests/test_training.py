@@ -42,7 +42,14 @@ def test_fine_tuning_learns_a_new_character(pages, tmp_path):
     run = tmp_path / "run"
     result = call(
         *("train", "text", "--data", pages, "-o", run, "--epochs", 10, "--device", "cpu"),
-        *("--set", "data.batch_pixels=2000", "--set", "validations=2", "--set", "optimiser.rate=0.002"),
+        *(
+            "--set",
+            "data.batch_pixels=2000",
+            "--set",
+            "validations=2",
+            "--set",
+            "optimiser.rate=0.002",
+        ),
     )
     assert result.exit_code == 0, result.stderr
     for expected in ("Starting weights: text", "Held out:\n  p", "New characters: ж", "epochs: 10"):

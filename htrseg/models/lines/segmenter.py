@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
@@ -17,11 +17,16 @@ from htrseg.models.lines.decoding import decode, writing_height
 from htrseg.page import Line
 
 _PREVIEW_PIXELS = 150_000
+_SMALLEST_PREVIEW = 1 / 8  # or small writing on a large sheet would vanish
+_CLOSE_UP_SIDE, _CLOSE_UP_SCALE, _DENSE_LINES = 600, 0.75, 8
 _USUAL_PIXELS = 1_000_000
 _MOST_PIXELS = 12_000_000
 _MOST_ENLARGEMENT = 4.0
 _SCALE_TOLERANCE = 1.25
 _MOST_PASSES = 3
+
+_Look: TypeAlias = tuple[NDArray[np.float32], tuple[int, int]]
+"""Maps (C, H, W) of a scaled image, and that image's width and height."""
 
 
 class LineSegmenter:
@@ -34,22 +39,7 @@ class LineSegmenter:
         self.thresholds = Thresholds(**settings["thresholds"])
 
     def candidates(self, image: Grey) -> list[Line]:
-        def scale_for(pixels: int) -> float:
-            return min(math.sqrt(pixels / image.size), _MOST_ENLARGEMENT)
-
-        def better_scale(output: NDArray[np.float32], scale: float) -> float | None:
-            height = writing_height(output)
-            return height and min(scale * self._line_height / height, scale_for(_MOST_PIXELS))
-
-        preview = scale_for(_PREVIEW_PIXELS)
-        scale = better_scale(self._look(image, preview)[0], preview) or scale_for(_USUAL_PIXELS)
-        for _ in range(_MOST_PASSES):
-            output, size = self._look(image, scale)
-            better = better_scale(output, scale) or scale
-            if abs(math.log(better / scale)) < math.log(_SCALE_TOLERANCE):
-                break
-            scale = better
-
+        output, size = self._look_at_best_scale(image)
         lines, page_size = decode(output), np.array(image.shape[::-1])
         for line in lines:
             line.polygon = (line.polygon * page_size / size).clip(0, page_size - 1)
@@ -60,16 +50,45 @@ class LineSegmenter:
         sure = [line for line in candidates if (line.score or 0) >= thresholds.score]
         return drop_covered(sorted(sure, key=lambda line: -(line.score or 0)), thresholds.nms)
 
-    def _look(self, image: Grey, scale: float) -> tuple[NDArray[np.float32], tuple[int, int]]:
-        """Maps (C, H, W) of the image at a scale, and the width and height that it had there."""
+    def _look_at_best_scale(self, image: Grey) -> _Look:
+        """Each look tells the height of the writing, and so the scale for the next."""
+        largest = _scale_for(image, _MOST_PIXELS)
+        preview = min(max(_scale_for(image, _PREVIEW_PIXELS), _SMALLEST_PREVIEW), largest)
+        in_doubt = max(_scale_for(image, _USUAL_PIXELS), 2 * preview)
+
+        def next_scale(look: _Look, scale: float) -> float:
+            height = writing_height(look[0])
+            return min(scale * self._line_height / height if height else in_doubt, largest)
+
+        scale = next_scale(self._look(image, preview), preview)
+        if scale < _CLOSE_UP_SCALE / 2:
+            # Tiny writing blurs into shapes that pass for huge writing, so check from close by.
+            top, left = (max(0, (side - _CLOSE_UP_SIDE) // 2) for side in image.shape)
+            middle = image[top : top + _CLOSE_UP_SIDE, left : left + _CLOSE_UP_SIDE]
+            close_up = self._look(middle, _CLOSE_UP_SCALE)
+            if sum((line.score or 0) > 0.8 for line in decode(close_up[0])) > _DENSE_LINES:
+                scale = next_scale(close_up, _CLOSE_UP_SCALE)
+        for _ in range(_MOST_PASSES):
+            look = self._look(image, scale)
+            previous, scale = scale, next_scale(look, scale)
+            if abs(math.log(scale / previous)) < math.log(_SCALE_TOLERANCE):
+                break
+        return look
+
+    def _look(self, image: Grey, scale: float) -> _Look:
         height, width = (max(maps.STRIDE, round(side * scale)) for side in image.shape)
-        scaled = resized(image, width, height)
+        scaled = _resized(image, width, height)
         extra = (0, -height % maps.INPUT_MULTIPLE, 0, -width % maps.INPUT_MULTIPLE)
         output = self._engine(cv2.copyMakeBorder(scaled, *extra, cv2.BORDER_REPLICATE)[None])[0]
         return output[:, : height // maps.STRIDE, : width // maps.STRIDE], (width, height)
 
 
-def resized(image: Grey, width: int, height: int) -> Grey:
+def _scale_for(image: Grey, pixels: int) -> float:
+    thin = pixels / (maps.INPUT_MULTIPLE * max(image.shape))  # a strip is padded to that height
+    return min(math.sqrt(pixels / image.size), thin, _MOST_ENLARGEMENT)
+
+
+def _resized(image: Grey, width: int, height: int) -> Grey:
     # Halving is many times faster than averaging areas of any other size.
     while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
         even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]

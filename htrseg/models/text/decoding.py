@@ -59,6 +59,6 @@ def _word_spans(
     steps = (last - first).sum()
     letter = (places[last] - places[first]).sum() / steps if steps else ribbon.height / 2
     borders = np.concatenate([[0], (places[last[:-1]] + places[first[1:]]) / 2, [ribbon.length]])
-    left = np.maximum(places[first] - 0.7 * letter, borders[:-1])
-    right = np.minimum(places[last] + 0.7 * letter, borders[1:])
+    left = np.maximum(places[first] - 0.65 * letter, borders[:-1])
+    right = np.minimum(places[last] + 0.45 * letter, borders[1:])
     return np.stack([left, np.maximum(right, left + 1)], axis=1)
