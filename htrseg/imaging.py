@@ -16,11 +16,11 @@ from htrseg.errors import InputError
 Grey: TypeAlias = NDArray[np.uint8]
 """(H, W), 0 is black."""
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".webp")
 MAX_PIXELS = 400_000_000
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below the size of real scans
 
-_DECODERS = ("JPEG", "PNG", "TIFF")
+_DECODERS = ("JPEG", "PNG", "TIFF", "JPEG2000", "WEBP")
 _TOO_LARGE = f"the image has more than {MAX_PIXELS // 10**6} megapixels"
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -69,7 +69,9 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError:
         raise InputError(f"{path}: {_TOO_LARGE}") from None
     except UnidentifiedImageError:
-        raise InputError(f"{path}: not a JPEG, PNG or TIFF image, or cut off") from None
+        raise InputError(
+            f"{path}: not a JPEG, PNG, TIFF, JPEG 2000 or WebP image, or cut off"
+        ) from None
     except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
         cause = getattr(error, "strerror", None) or f"the image is damaged or cut off ({error})"
         raise InputError(f"{path}: {cause}") from error
@@ -110,7 +112,9 @@ def _to_grey(image: Image.Image) -> Image.Image:
 def _deep_to_grey(image: Image.Image) -> Image.Image:
     """Pillow's own conversion would clip 12-bit and 16-bit pixels instead of scaling them."""
     tags = image.tag_v2 if isinstance(image, TiffImageFile) else {}
-    bits = tags.get(ExifTags.Base.BitsPerSample, (16,))[0]
-    pixels = (np.asarray(image) >> (bits - 8)).astype(np.uint8)
+    bits, deep = tags.get(ExifTags.Base.BitsPerSample, (16,))[0], np.asarray(image)
+    if (used := int(deep.max()).bit_length()) <= 12:  # cameras put 10 or 12 bits into 16
+        bits = min(bits, max(8, used + used % 2))
+    pixels = (deep >> (bits - 8)).astype(np.uint8)
     white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == 0
     return Image.fromarray(~pixels if white_is_zero else pixels)

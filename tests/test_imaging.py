@@ -90,3 +90,11 @@ def test_the_limit_is_checked_from_the_header(tmp_path, side):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.jpg: No such file"):
         image_size(tmp_path / "gone.jpg")
+
+
+@pytest.mark.parametrize("name", ["a.jp2", "a.webp", "ten-bits-in-sixteen.png"])
+def test_rarer_files_give_the_same_pixels(tmp_path, name):
+    ramp = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    stored = ramp.astype(np.uint16) * 4 if name.endswith("png") else ramp
+    Image.fromarray(stored).save(tmp_path / name, lossless=True)
+    assert np.array_equal(load_image(tmp_path / name), ramp)

@@ -5,12 +5,12 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from htrseg.api.demo import DEMO_PAGE
 from page_files import page_xml, put
 from PIL import Image
 from program import call, imports_of
 
 import htrseg
+from htrseg.api.demo import DEMO_PAGE
 from htrseg.formats import sniff
 from htrseg.formats.model_file import fingerprint, read_model, serialize_model
 from htrseg.models.registry import model_path
@@ -48,8 +48,7 @@ def test_segmenting_and_then_reading_is_transcribing(transcribed, second):
     run("segment scans -o lines -f alto")
     assert [line.text for line in htrseg.read("lines/a.xml").lines] == [""] * len(transcribed.lines)
     run(f"{second} lines -o out")
-    htrseg.write(transcribed, "a.xml")
-    assert htrseg.cer("a.xml", "out").total.cer < 0.05  # files round the coordinates
+    assert htrseg.read("out/a.xml").text == transcribed.text
     assert sniff("out/a.xml") == "alto"
 
 
@@ -107,3 +106,28 @@ def test_transcribe_imports_neither_torch_nor_scipy():
     imported = imports_of("transcribe scans -o out --device cpu")
     assert "onnxruntime" in imported
     assert not imported & {"torch", "scipy"}
+
+
+def test_a_corrected_file_wins_over_its_untouched_twin(tmp_path):
+    run("transcribe scans -o out -f page -f alto")
+    assert htrseg.cer("out", "out").uncorrected == ["a"]
+    page = htrseg.read("out/alto/a.xml")
+    page.lines[0].text = "corrected"
+    htrseg.write(page, "out/alto/a.xml")
+    htrseg.convert("out", "text", formats="txt")
+    (text,) = (tmp_path / "text").rglob("*.txt")
+    assert text.read_text("utf-8").startswith("corrected\n")
+
+
+def test_uncorrected_output_is_not_learned_from():
+    run("transcribe scans -o out")
+    result = call("train", "text", "--data", "out", "-o", "run")
+    assert result.exit_code == 2 and "nobody corrected: 1" in result.stderr
+
+
+def test_images_that_moved_along_with_the_results_are_found(tmp_path):
+    run("segment scans -o lines")
+    (tmp_path / "moved").mkdir()
+    for name in ("scans", "lines"):
+        shutil.move(name, "moved")
+    assert run("recognize moved/lines -o out") == "1 page written to out\n"

@@ -86,6 +86,14 @@ def test_another_page_of_the_same_name_does_not_take_the_file(scans, out, tmp_pa
     assert contents(out)["a.txt"] == "A"
 
 
+def test_a_result_outlives_its_input(scans, out, tmp_path):
+    shout(scans, out)
+    scans.rename(tmp_path / "done")
+    other = put(tmp_path / "next/a.png", "other")
+    assert "is the result for" in causes(shout(other, out))["a.png"]
+    assert contents(out)["a.txt"] == "A"
+
+
 def test_inputs_that_were_moved_are_not_done_again(scans, out, tmp_path):
     shout(scans, out)
     assert shout(scans.rename(tmp_path / "moved"), out).done == []

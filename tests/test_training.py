@@ -16,7 +16,12 @@ from htrseg.training.optimiser import Muon, rate_factor
 from htrseg.training.recipe import Optimiser
 
 TINY = {
-    "lines": ["model.widths=[4,8,8,8,8]", "model.context_blocks=1", "data.crop=256"],
+    "lines": [
+        "model.widths=[4,8,8,8,8]",
+        "model.context_blocks=1",
+        "data.crop=256",
+        "data.paste=2",
+    ],
     "text": ["model.widths=[4,8,8,16]", "model.blocks=1", "data.batch_pixels=2000"],
 }
 
@@ -107,7 +112,8 @@ def test_a_time_budget_runs_the_schedule_out_and_a_bad_page_is_named(pages, tmp_
     ("arguments", "message"),
     [
         ("text --set optimiser.rat=1", "optimiser.rat"),
-        ("text --set data.batch=1", "batch"),
+        ("text --set data.batch=1", "data.batch is no key"),
+        ("text --set data.augment=much --print-recipe", "data.augment"),
         ("text --set minutes", "KEY=VALUE"),
         ("text --minutes 0", "minutes"),
         ("text --minutes 1 --epochs 1", "not both"),
@@ -126,10 +132,13 @@ def test_wrong_calls_name_their_cause_and_leave_nothing(arguments, message, page
 
 
 def test_a_recipe_file_needs_only_its_changes(tmp_path):
-    (tmp_path / "mine.yaml").write_text("architecture: text\noptimiser:\n  rate: 1e-4\n")
+    (tmp_path / "mine.yaml").write_text(
+        "architecture: text\noptimiser:\n  rate: 1e-4\nmodel: {dropout: 0.4}"
+    )
     printed = call("train", tmp_path / "mine.yaml", "--print-recipe", "--seed", 7).stdout
     recipe = yaml.safe_load(printed)
     assert (recipe["optimiser"]["rate"], recipe["seed"], recipe["start"]) == (1e-4, 7, "text")
+    assert recipe["model"]["dropout"] == 0.4
     (tmp_path / "printed.yaml").write_text(printed, "utf-8")
     assert call("train", tmp_path / "printed.yaml", "--print-recipe").stdout == printed
 

@@ -89,7 +89,10 @@ def _start(steps: Steps, device: str) -> Callable[[Job], Product]:
         keeps_text = steps.recognizer is not None and not steps.replace_text
         kept = sum(keeps_text and bool(line.text.strip()) for line in page.lines)
         warnings = loaded.apply(page, image)
-        tallies = {"Lines that kept their text (see --replace-text)": kept}
+        tallies = {
+            "Lines that kept their text (see --replace-text)": kept,
+            "Pages without lines": int(not page.lines),
+        }
         return Product(serialize_all(page, job.outputs), warnings, tallies)
 
     return work

@@ -25,6 +25,8 @@ class Scores(Generic[AnyCounts]):
     images_without_truth: list[str] = field(default_factory=list)
     trained_on: list[str] = field(default_factory=list)
     """Pages that one of the models learned from."""
+    uncorrected: list[str] = field(default_factory=list)
+    """True pages that are htrseg's own output, unchanged."""
 
     @cached_property
     def total(self) -> AnyCounts:
@@ -49,6 +51,7 @@ class Scores(Generic[AnyCounts]):
             "unpaired_predictions": self.unpaired_predictions,
             "images_without_truth": self.images_without_truth,
             "trained_on": self.trained_on,
+            "uncorrected": self.uncorrected,
             "failures": [{"file": f.file, "cause": f.cause} for f in self.failures],
             "by_folder": {name: counts.as_dict() for name, counts in self.by_folder.items()},
             "by_page": {name: counts.as_dict() for name, counts in self.by_page.items()},

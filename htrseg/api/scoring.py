@@ -15,7 +15,7 @@ from htrseg.batch.pool import Failed, attempt, map_items
 from htrseg.batch.runner import failure_of
 from htrseg.errors import InputError
 from htrseg.formats.inputs import find_pages, load_page, read_markup, read_page
-from htrseg.formats.journal import models_behind
+from htrseg.formats.journal import models_behind, uncorrected
 from htrseg.formats.truth import Pair, find_truth, pair_pages
 from htrseg.metrics import LineCounts, Normalization, TextCounts, count_lines, count_text
 from htrseg.metrics.matching import FOUND_IOU
@@ -86,6 +86,8 @@ def _find_pairs(
     found = find_truth(paths, images=images, exclude=Path(predicted) if predicted else None)
     scores.images_without_truth = [source.name for source in found if not source.xml]
     true_pages = [source for source in found if source.xml]
+    machine_made = uncorrected([source.xml for source in true_pages if source.xml])
+    scores.uncorrected = [source.name for source in true_pages if source.xml in machine_made]
     if predicted is None:
         return options.share([Pair(source) for source in true_pages])
     found = find_pages([Path(predicted)], images=images, exclude=paths[0])

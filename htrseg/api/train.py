@@ -9,7 +9,7 @@ from htrseg.errors import InputError
 from htrseg.training.observer import Observer
 from htrseg.training.recipe import merged, parse_changes
 from htrseg.training.run_folder import RunFolder
-from htrseg.training.runs import Trained, resolve_recipe, resume_run, start_run
+from htrseg.training.runs import Trained, resolve_recipe, resume_run, resumed_recipe, start_run
 
 
 def train(
@@ -44,8 +44,10 @@ def train(
     )
 
 
-def recipe_text(recipe: PathName | None, changes: dict[str, Any]) -> str:
+def recipe_text(recipe: PathName | None, changes: dict[str, Any], resumed: Path | None) -> str:
     """The YAML that a run with these changes would follow."""
+    if resumed:
+        return resumed_recipe(RunFolder(resumed), changes).as_yaml()
     return resolve_recipe(None if recipe is None else str(recipe), changes)[0].as_yaml()
 
 
@@ -71,4 +73,4 @@ def recipe_changes(
         values["epochs"] = epochs
     if seed is not None:
         values["seed"] = seed
-    return merged(parse_changes(changes), values)
+    return merged(parse_changes([changes] if isinstance(changes, str) else changes), values)

@@ -1,6 +1,5 @@
 """An output folder: what may be written there, and writing it so that a rerun can tell."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,8 +8,9 @@ from pathlib import Path
 
 from htrseg.errors import InputError
 from htrseg.formats.atomic import write_atomically
+from htrseg.formats.folders import absolute
 from htrseg.formats.inputs import PageSource
-from htrseg.formats.journal import Journal, Written, written_files
+from htrseg.formats.journal import Journal, Written, digest, stamp, written_files
 
 
 class State(Enum):
@@ -46,8 +46,8 @@ class OutputFolder:
         history = self._history.get(output)
         if not history:
             raise _refusal(path, "was not written by htrseg")
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        unchanged = [record for record in history if record.sha256 == digest]
+        content = digest(path.read_bytes())
+        unchanged = [record for record in history if record.sha256 == content]
         others = [_other_page(record, source) for record in unchanged or history]
         if all(others):
             raise _refusal(path, f"is the result for {others[-1]}")
@@ -66,8 +66,9 @@ class OutputFolder:
     ) -> None:
         """The journal comes first, so that no file of ours is ever there without its record."""
         image, xml = (str(path) if path else None for path in (source.image, source.xml))
+        stamps, here = [stamp(path) for path in source.files], str(absolute(self.path))
         records = [
-            Written(output, hashlib.sha256(data).hexdigest(), keys[output], image, xml, models)
+            Written(output, digest(data), keys[output], image, xml, models, stamps, here)
             for output, data in files.items()
             # Asked again, because days may have passed since the run was planned.
             if self.state(output, source, keys[output]) is State.DUE
@@ -78,7 +79,9 @@ class OutputFolder:
 
 
 def _refusal(path: Path, reason: str) -> InputError:
-    return InputError(f"{path} {reason}, so it is kept; choose another -o, or use --overwrite")
+    return InputError(
+        f"{path} {reason}, so it is kept; choose another -o (--overwrite would replace it for good)"
+    )
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -91,8 +94,10 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def _other_page(record: Written, source: PageSource) -> str | None:
-    """The input of the record, if that is still there and is not this page's."""
+    """The input of the record, unless it is this page's: in the same place, or moved unchanged."""
     theirs = {_identity(Path(path)) for path in (record.image, record.xml) if path} - {None}
-    if theirs and theirs.isdisjoint(map(_identity, source.files)):
-        return record.image or record.xml
-    return None
+    if theirs:
+        same = not theirs.isdisjoint(map(_identity, source.files))
+    else:
+        same = not set(record.stamps).isdisjoint(map(stamp, source.files))
+    return None if same else record.image or record.xml

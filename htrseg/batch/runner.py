@@ -1,7 +1,6 @@
 """Runs one command over pages and writes the results. A rerun does only what is left."""
 
 import errno
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +13,7 @@ from htrseg.batch.outputs import OutputFolder, State
 from htrseg.batch.pool import Failed, Task, cause_of, map_items
 from htrseg.errors import InputError
 from htrseg.formats.inputs import PageSource
-from htrseg.formats.journal import Failure
+from htrseg.formats.journal import Failure, digest, stamp
 
 _STOPS_THE_RUN = {errno.ENOSPC, errno.EDQUOT, errno.EROFS}
 
@@ -108,6 +107,7 @@ class _Coordinator:
         if isinstance(outcome, Failed):
             self._fail(job.source, outcome.cause)
             return
+        replaces = any((self.folder.path / output).exists() for output in outcome.files)
         try:
             self.folder.write(outcome.files, job.source, job.keys, self.command.models)
         except (InputError, OSError) as error:
@@ -116,7 +116,9 @@ class _Coordinator:
             self._fail(job.source, cause_of(error))
             return
         self.report.done.append(job.source.name)
-        self.report.tallies.update(outcome.tallies)
+        self.report.tallies.update(
+            {**outcome.tallies, "Pages whose files were replaced": int(replaces)}
+        )
         for warning in outcome.warnings:
             self.report.warnings.append(f"{job.source.name}: {warning}")
             self.progress.tell(self.report.warnings[-1])
@@ -144,6 +146,5 @@ def failure_of(files: Sequence[Path], cause: str) -> Failure:
 
 
 def _key(source: PageSource, command: Command, kind: str) -> str:
-    stamps = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, source.files)]
-    made_from = json.dumps([stamps, command.settings, kind], sort_keys=True)
-    return hashlib.sha256(made_from.encode()).hexdigest()[:32]
+    stamps = [stamp(path) for path in source.files]
+    return digest(json.dumps([stamps, command.settings, kind], sort_keys=True).encode())[:32]

@@ -21,6 +21,7 @@ _PAGE_LISTS = {
     "unpaired_predictions": "Left out, as predictions that pair with no true page",
     "missing_predictions": "Counted as missed, for lack of a prediction",
     "trained_on": "These scores flatter the model, which was trained on",
+    "uncorrected": "This truth is htrseg's own output, which nobody has corrected",
 }
 
 

@@ -1,5 +1,6 @@
 import shlex
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -57,11 +58,11 @@ def train(
 
     if print_recipe:
         values = api.recipe_changes(start, scratch, minutes, epochs, seed, changes or ())
-        print(api.recipe_text(recipe, values), end="")
+        print(api.recipe_text(recipe, values, output if resume else None), end="")
         return
     if output is None:
         raise InputError("say with -o where the run goes")
-    with closing(ShownTraining()) as observer:
+    with _telling_how_to_resume(output), closing(ShownTraining()) as observer:
         result = api.train(
             recipe,
             output=output,
@@ -85,3 +86,13 @@ def train(
     print(f"Validation {result.metric} {result.best:.4f}{before}. Use the model with:")
     print(f"htrseg transcribe scans/ -o out/ {option} {shlex.quote(str(result.model))}")
     raise Exit(exit_status(result.failed_pages, 1))
+
+
+@contextmanager
+def _telling_how_to_resume(run: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if (run / "recipe.yaml").exists():
+            say(f"Stopped. To continue: htrseg train --resume -o {shlex.quote(str(run))}")
+        raise

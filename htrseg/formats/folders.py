@@ -83,7 +83,7 @@ def _listed(listing: Path) -> Iterator[Path]:
         lines = listing.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
         raise InputError(f"{listing}: not a readable UTF-8 list of files ({error})") from error
-    for line in filter(None, map(str.strip, lines)):
+    for line in filter(None, (line.strip().strip('"') for line in lines)):
         yield absolute(Path(line) if Path(line).exists() else listing.parent / line)
 
 

@@ -1,5 +1,6 @@
 """Finds the pages in what a user names, and loads them."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -89,17 +90,22 @@ def _pair_files(
         for g in given
         if is_markup(g.path) and (g.root is None or pairing.rank(g.path) is not None)
     ]
-    pages: dict[Hashable, tuple[Given, Path | None, Path | None]] = {}
-    for g, image in sorted(markup, key=lambda found: pairing.preference(found[0].path, found[1])):
+    rivals: dict[tuple[Path | None, Hashable], dict[Path, Given]] = defaultdict(dict)
+    for g, image in markup:
+        home = without(MARKUP_FOLDERS, g.path.parent)
+        place = None if image in scans else home if image else (home, g.path.stem)
+        rivals[image, place][g.path] = g
+    pages: list[tuple[Given, Path | None, Path | None]] = []
+    for (image, _), files in rivals.items():
+        xml = pairing.preferred(list(files), image)
         if image and image in scans:
-            pages.setdefault(image, (scans[image], image, None if afresh else g.path))
+            pages.append((scans[image], image, None if afresh else xml))
         else:
-            home = without(MARKUP_FOLDERS, g.path.parent)
-            pages.setdefault((home, image or g.path.stem), (g, image, g.path))
+            pages.append((files[xml], image, xml))
     for image, g in scans.items():
-        if image not in pages:
-            pages[image] = g, image, None if afresh else pairing.markup_of(image, exclude)
-    return list(pages.values())
+        if (image, None) not in rivals:
+            pages.append((g, image, None if afresh else pairing.markup_of(image, exclude)))
+    return pages
 
 
 def find_splits(folder: Path) -> dict[str, Path]:

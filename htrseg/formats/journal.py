@@ -1,5 +1,6 @@
 """The journals in an output folder: what was written there, from what, and what failed."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -23,6 +24,10 @@ class Written:
     image: str | None
     xml: str | None
     models: Sequence[str] = ()
+    stamps: Sequence[str] = ()
+    """Each input file's size and time, by which it is known after a move."""
+    folder: str = ""
+    """Where the output folder was, so that inputs which moved along with it are found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +54,37 @@ def journalled_above(folder: Path) -> list[Path]:
     return [above for above in (folder, *folder.parents) if (above / JOURNAL_FOLDER).is_dir()]
 
 
+def latest_records(folder: Path) -> dict[Path, Written]:
+    return {folder / record.output: record for record in written_files(folder)}
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size}@{status.st_mtime_ns}"
+
+
 def models_behind(files: Sequence[Path]) -> set[Path]:
     """The models that made these files, as far as journals tell."""
+    return {Path(model) for record in _records_of(files).values() for model in record.models}
+
+
+def uncorrected(files: Sequence[Path]) -> set[Path]:
+    """Those files that models made from an image alone, and that nobody has changed since."""
+    return {
+        file
+        for file, record in _records_of(files).items()
+        if record.models and not record.xml and record.sha256 == digest(file.read_bytes())
+    }
+
+
+def _records_of(files: Sequence[Path]) -> dict[Path, Written]:
     folders = {above for folder in {f.parent for f in files} for above in journalled_above(folder)}
-    latest = {folder / w.output: w.models for folder in folders for w in written_files(folder)}
-    return {Path(model) for file in files for model in latest.get(file, ())}
+    latest = {file: record for f in folders for file, record in latest_records(f).items()}
+    return {file: latest[file] for file in files if file in latest and file.is_file()}
 
 
 class Journal:

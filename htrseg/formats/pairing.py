@@ -1,5 +1,6 @@
 """Which XML file belongs to which image."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,13 +13,14 @@ from htrseg.formats.folders import (
     IMAGE_FOLDER,
     LAYOUT_FOLDERS,
     MARKUP_FOLDERS,
+    absolute,
     gather,
     is_image,
     is_markup,
     list_folder,
     without,
 )
-from htrseg.formats.journal import journalled_above, written_files
+from htrseg.formats.journal import Written, digest, journalled_above, latest_records
 from htrseg.formats.xml_tree import root_name
 
 Index = dict[str, list[Path]]
@@ -54,10 +56,6 @@ def _rank(path: Path) -> int | None:
     return _PREFERENCE.index(kind) if kind else None
 
 
-def _journalled_images(folder: Path) -> dict[Path, Path]:
-    return {folder / w.output: Path(w.image) for w in written_files(folder) if w.image}
-
-
 def _tails(path: Path) -> list[str]:
     """For `/x/page/y/a.xml` these are `/x/y/`, `x/y/`, `y/` and the empty string."""
     parts = [part.lower() for part in without(LAYOUT_FOLDERS, path.parent).parts]
@@ -79,8 +77,8 @@ class Pairing:
         self._elsewhere = _index(filter(is_image, elsewhere), with_folders=True)
         self._entries = cache(_entries)
         self._near = cache(self._index_near)
-        self._journals = cache(self._journals_above)
-        self._journal = cache(_journalled_images)
+        self._journals = cache(journalled_above)
+        self._journal = cache(latest_records)
         self.rank = cache(_rank)
         """Lower for the format that wins; None for other XML, such as METS."""
 
@@ -88,12 +86,17 @@ class Pairing:
         own = [xml for xml in self._markup_near(image) if self.image_of(xml) == image]
         if exclude and not image.is_relative_to(exclude):
             own = [xml for xml in own if not xml.is_relative_to(exclude)]
-        return min(own, key=lambda xml: self.preference(xml, image), default=None)
+        return self.preferred(own, image) if own else None
 
-    def preference(self, xml: Path, image: Path | None) -> tuple[bool, bool, int]:
-        """Sorts an image's files: first those near it and named after it, then PAGE before ALTO."""
-        rank = self.rank(xml)
-        return image is not None and xml not in self._markup_near(image), rank is None, rank or 0
+    def preferred(self, files: list[Path], image: Path | None) -> Path:
+        """Of one page's files: that near its image, then one that was corrected, then PAGE."""
+
+        def order(xml: Path) -> tuple[bool, bool, bool, int]:
+            far, rank = image is not None and xml not in self._markup_near(image), self.rank(xml)
+            corrected = any(r.sha256 != digest(xml.read_bytes()) for _, r in self._records(xml))
+            return far, rank is None, not corrected, rank or 0
+
+        return files[0] if len(files) == 1 else min(files, key=order)
 
     def _markup_near(self, image: Path) -> list[Path]:
         near = self._near(image.parent, MARKUP_FOLDERS)
@@ -122,11 +125,19 @@ class Pairing:
         return None
 
     def _recorded(self, xml: Path) -> Path | None:
-        images = (journal.get(xml) for journal in self._journals(xml.parent))
-        return next((image for image in images if image and image.is_file()), None)
+        for folder, record in self._records(xml):
+            if record.image and Path(record.image).is_file():
+                return Path(record.image)
+            with suppress(ValueError):  # no path leads from one Windows drive to another
+                moved = absolute(folder / os.path.relpath(record.image or "", record.folder))
+                if moved.is_file():
+                    return moved
+        return None
 
-    def _journals_above(self, folder: Path) -> list[dict[Path, Path]]:
-        return [self._journal(above) for above in journalled_above(folder)]
+    def _records(self, xml: Path) -> Iterator[tuple[Path, Written]]:
+        for folder in self._journals(xml.parent):
+            if record := self._journal(folder).get(xml):
+                yield folder, record
 
     def _index_near(self, folder: Path, subfolders: frozenset[str]) -> Index:
         wanted = is_image if IMAGE_FOLDER in subfolders else is_markup

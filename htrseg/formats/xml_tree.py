@@ -157,10 +157,10 @@ def with_namespace(root: Node, namespace: str, schema: str) -> Node:
     """The same document as another version of its format."""
     old = namespace_of(root)
     others = {key: uri for key, uri in root.nsmap.items() if key and uri != old}
+    kept = {k: v for k, v in root.attrib.items() if not k.lower().endswith("schemalocation")}
     new = etree.Element(
-        f"{{{namespace}}}{name_of(root)}", root.attrib, {None: namespace, "xsi": XSI, **others}
+        f"{{{namespace}}}{name_of(root)}", kept, {None: namespace, **others, "xsi": XSI}
     )
-    new.attrib.pop(f"{{{XSI}}}noNamespaceSchemaLocation", None)
     new.set(SCHEMA_LOCATION, f"{namespace} {schema}")
     new.text = root.text
     new.extend(root)

@@ -43,7 +43,7 @@ class Task(Protocol):
     settings: dict[str, Any]
     steps_per_epoch: int
 
-    def __init__(self, settings: dict[str, Any], options: dict[str, Any]) -> None:
+    def __init__(self, **sections: dict[str, Any]) -> None:
         """Check the recipe's `model` and `data` sections."""
 
     def prepare(self, page: Page, image: Grey) -> Prepared: ...

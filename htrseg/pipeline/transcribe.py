@@ -9,8 +9,10 @@ from htrseg.pipeline.order import arrange
 def segment(
     image: Grey, segmenter: Segmenter, thresholds: Thresholds | None = None
 ) -> list[Region]:
-    candidates = segmenter.candidates(image)
-    return arrange(segmenter.select(candidates, thresholds or segmenter.thresholds))
+    lines = segmenter.select(segmenter.candidates(image), thresholds or segmenter.thresholds)
+    for line in lines:  # as XML stores them, so that reading them later gives the same text
+        line.polygon, line.baseline = line.polygon.round(), line.baseline.round()
+    return arrange(lines)
 
 
 def recognize(page: Page, image: Grey, recognizer: Recognizer, replace_text: bool = False) -> int:

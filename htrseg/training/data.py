@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from htrseg.errors import InputError
 from htrseg.formats.inputs import PageSource, find_pages, find_splits, load_page
+from htrseg.formats.journal import uncorrected
 from htrseg.formats.model_file import fingerprint
 from htrseg.models.learning import Batch, Prepared, Task
 from htrseg.training.observer import Observer
@@ -47,7 +48,12 @@ def find_split(data: Sequence[Path], val: Sequence[Path], run: Path) -> Split:
 def load_corpus(
     split: Split, task: Task, recipe: Recipe, loaders: int, observer: Observer
 ) -> Corpus:
-    sources, usable, failed = split.train + split.val, {}, 0
+    sources, usable, failed = list(dict.fromkeys(split.train + split.val)), {}, 0
+    machine_made = uncorrected([source.xml for source in sources if source.xml])
+    unused = [source for source in sources if source.xml in machine_made]
+    if unused:
+        observer.say(f"Pages left out, as our own output that nobody corrected: {len(unused)}")
+        sources = [source for source in sources if source.xml not in machine_made]
     pages = DataLoader(_Pages(task, sources), None, num_workers=loaders, collate_fn=_unchanged)
     for done, (source, page) in enumerate(zip(sources, pages, strict=True), 1):
         observer.progress("Reading pages", done / len(sources))
@@ -57,7 +63,7 @@ def load_corpus(
         elif page.lines:
             usable[source] = page
     if empty := len(sources) - len(usable) - failed:
-        observer.say(f"Left out {empty} pages that have no lines to learn from")
+        observer.say(f"Pages left out, as they have no lines to learn from: {empty}")
 
     train, val = ([s for s in part if s in usable] for part in (split.train, split.val))
     if not train or (split.val and not val):
@@ -69,11 +75,11 @@ def load_corpus(
         train = sorted(set(train) - set(val), key=lambda source: source.name)
     for title, part in (("Training", train), ("Validation", val)):
         lines, left_out = (sum(getattr(usable[s], n) for s in part) for n in ("lines", "left_out"))
-        unusable = f" ({left_out} more are empty, off the page or too short)" if left_out else ""
-        observer.say(f"{title}: {len(part)} pages, {lines} lines{unusable}")
+        unusable = f", and {left_out} that are empty, off the page or too short" if left_out else ""
+        observer.say(f"{title} pages: {len(part)}, with {lines} lines{unusable}")
     if not split.val:
         observer.say("\n".join(["Held out:", *(f"  {source.name}" for source in val)]))
-    unused = split.unused + [source for source in sources if source not in usable]
+    unused += split.unused + [source for source in sources if source not in usable]
     return Corpus(Split(train, val, unused), [usable[source] for source in train], failed)
 
 

@@ -82,7 +82,8 @@ class Loop:
         self._save_state()
         stream = batches(self._task, recipe.seed, standing.step, hardware.loaders, hardware.is_gpu)
         began, saved, losses = time.monotonic() - standing.seconds, standing.seconds, []
-        progress = self._progress()
+        if (progress := self._progress()) >= 1:
+            self._observer.say("This run is complete; a larger --minutes or --epochs extends it.")
         while progress < 1:
             losses.append(self._step(next(stream), progress))
             standing.step += 1

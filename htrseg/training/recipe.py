@@ -41,19 +41,26 @@ class Recipe(Section):
     model: dict[str, Any]
 
     def as_yaml(self) -> str:
-        return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)
+        """Without the alphabet, which the starting model and the data decide."""
+        values = self.model_dump(exclude={"model": {"alphabet"}})
+        return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
 
 
-def read_recipe(name_or_path: str | Path) -> dict[str, Any]:
-    """A bundled recipe, or a file's values over the bundled recipe of its architecture."""
+def read_recipe(name_or_path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The values of the architecture's bundled recipe, and those that a file sets over them."""
     bundled = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
-    path = bundled.get(str(name_or_path), Path(name_or_path))
+    if path := bundled.get(str(name_or_path)):
+        return _parsed(path.read_bytes(), str(path)), {}
+    path, choices = Path(name_or_path), ", ".join(bundled)
     if not path.is_file():
-        raise InputError(f"no recipe {path}: give a YAML file, or one of {', '.join(bundled)}")
+        raise InputError(f"no recipe {path}: give a YAML file, or one of {choices}")
     values = _parsed(path.read_bytes(), str(path))
-    if not isinstance(values, dict) or str(values.get("architecture")) not in bundled:
-        raise InputError(f"{path} needs `architecture:` with one of {', '.join(bundled)}")
-    return merged(_parsed(bundled[values["architecture"]].read_bytes(), str(path)), values)
+    architecture = values.get("architecture") if isinstance(values, dict) else None
+    if str(architecture) not in bundled:
+        raise InputError(
+            f"{path} needs `architecture:` with one of {choices}, not {architecture!r}"
+        )
+    return read_recipe(str(architecture))[0], values
 
 
 def parse_changes(changes: Sequence[str]) -> dict[str, Any]:
@@ -83,8 +90,16 @@ def checking_recipe() -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise InputError(f"the recipe is wrong: {'; '.join(faults)}") from error
+        faults = "; ".join(
+            ".".join(map(str, fault["loc"]))
+            + (
+                " is no key (see --print-recipe)"
+                if fault["type"] == "extra_forbidden"
+                else f": {fault['msg']}"
+            )
+            for fault in error.errors()
+        )
+        raise InputError(f"the recipe is wrong: {faults}") from error
 
 
 def _parsed(text: str | bytes, origin: str) -> Any:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,14 @@ class RunFolder:
     def recipe(self) -> Path:
         return self.path / "recipe.yaml"
 
-    def refuse_if_used(self) -> None:
-        if any((self.path / name).exists() for name in _FILES):
+    def claim(self, overwrite: bool) -> None:
+        """Refuse now what would otherwise fail after the pages are read."""
+        nearest = next(path for path in (self.path, *self.path.parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(
+                f"{self.path} cannot be a run's folder: {nearest} is no writable folder"
+            )
+        if not overwrite and any((self.path / name).exists() for name in _FILES):
             raise InputError(
                 f"{self.path} holds a run already: continue it with --resume, "
                 "replace it with --overwrite, or choose another folder"

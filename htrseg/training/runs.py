@@ -39,7 +39,9 @@ def resolve_recipe(
     """The recipe with the changes and the starting model's own settings, and that model."""
     if name is None:
         name = _start_of(changes).architecture if changes.get("start") else "lines"
-    values = merged(read_recipe(name), changes)
+    defaults, own = read_recipe(name)
+    changes = merged(own, changes)
+    values = merged(defaults, changes)
     start = _start_of(values) if values["start"] else None
     if start:
         if start.architecture != values["architecture"]:
@@ -47,10 +49,18 @@ def resolve_recipe(
                 f"{values['start']} is a {start.architecture!r} model, "
                 f"but the recipe trains {values['architecture']!r}"
             )
-        values = merged(values, {"model": start.settings})
-        values = merged(values, {"model": changes.get("model", {})})
-    with checking_recipe():
-        return Recipe(**values), start
+        values = merged(merged(defaults, {"model": start.settings}), changes)
+    return _checked(values), start
+
+
+def resumed_recipe(folder: RunFolder, changes: dict[str, Any]) -> Recipe:
+    if not folder.recipe.is_file():
+        raise InputError(f"{folder.path} holds no run to resume")
+    values = merged(*read_recipe(folder.recipe))
+    changed = merged(values, changes)
+    if fixed := [key for key in ("architecture", "start", "model") if changed[key] != values[key]]:
+        raise InputError(f"a resumed run cannot change its {fixed[0]}: start a new one with --from")
+    return _checked(changed)
 
 
 def start_run(
@@ -63,8 +73,7 @@ def start_run(
     overwrite: bool,
     observer: Observer,
 ) -> Trained:
-    if not overwrite:
-        folder.refuse_if_used()
+    folder.claim(overwrite)
     recipe, start = resolve_recipe(name, changes)
     split = find_split(data, val, folder.path)
     return _train(recipe, start, None, split, folder, device, observer)
@@ -79,15 +88,13 @@ def resume_run(
     device: str | None,
     observer: Observer,
 ) -> Trained:
+    recipe = resumed_recipe(folder, changes)
     state, split = folder.read_state(), folder.read_split()
-    values = read_recipe(folder.recipe)
-    if name and read_recipe(name)["architecture"] != values["architecture"]:
-        raise InputError(f"{folder.path} trains {values['architecture']!r}, not {name}")
+    if name and read_recipe(name)[0]["architecture"] != recipe.architecture:
+        raise InputError(f"{folder.path} trains {recipe.architecture!r}, not {name}")
     if data and _files(find_split(data, val, folder.path)) != _files(split):
         raise InputError(f"{folder.path} was begun on other pages: for new data, use --from")
-    fixed = {"start": values["start"], "model": state["settings"]}
-    with checking_recipe():
-        recipe = Recipe(**merged(values, changes) | fixed)
+    recipe = recipe.model_copy(update={"model": state["settings"]})
     return _train(recipe, None, state, split, folder, device, observer)
 
 
@@ -100,9 +107,7 @@ def _train(
     device: str | None,
     observer: Observer,
 ) -> Trained:
-    method = method_of(recipe.architecture)
-    with checking_recipe():
-        task: Task = import_module(f"{method.package}.task").Task(recipe.model, recipe.data)
+    task = _task_for(recipe)
     hardware = choose_hardware(recipe, device)
     cv2.setNumThreads(1)  # its pool does not survive the loaders' fork
     observer.say(recipe.as_yaml())
@@ -136,13 +141,25 @@ def _train(
     end = loop.run()
     return Trained(
         folder.best,
-        method.role,
+        method_of(recipe.architecture).role,
         task.metric,
         end.before,
         end.best,
         end.best_step > 0,
         corpus.failed,
     )
+
+
+def _checked(values: dict[str, Any]) -> Recipe:
+    with checking_recipe():
+        recipe = Recipe.model_validate(values)
+        _task_for(recipe)
+    return recipe
+
+
+def _task_for(recipe: Recipe) -> Task:
+    module = import_module(f"{method_of(recipe.architecture).package}.task")
+    return module.Task(model=recipe.model, data=recipe.data)
 
 
 def _files(split: Split) -> set[Path | None]:

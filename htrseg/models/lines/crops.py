@@ -39,6 +39,7 @@ class Crops:
     chances: NDArray[np.float64]
     line_height: float
     strength: float
+    paste: float
 
     def draw(self, random: np.random.Generator, side: int) -> Crop:
         """One view of a page, or two side by side, as a margin in another hand or direction is."""
@@ -69,9 +70,9 @@ class Crops:
         cores = targets.transformed(sheet.cores, np.column_stack([linear, shift]))
         cores = cores[((cores[:, :2] >= 0) & (cores[:, :2] < (width, height))).all(axis=1)]
         view = _View(image, cores, sheet, linear, zoom * self.line_height)
-        if len(cores) and zoom > 0.85 and random.random() < 0.15 * self.strength:
+        if len(cores) and zoom > 0.85 and random.random() < 0.15 * self.paste:
             view.add_glosses(random)
-        if len(cores) and not far and random.random() < 0.6 * self.strength:
+        if len(cores) and not far and random.random() < 0.6 * self.paste:
             view.add_notes(random)
         return image, targets.draw(view.cores, width, height)
 

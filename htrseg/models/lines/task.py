@@ -24,11 +24,16 @@ from htrseg.page import Page, Region
 from htrseg.ribbon import Ribbon, ribbons, upward
 
 
+class StoredThresholds(Section):
+    score: float = Field(ge=0, le=1)
+    nms: float = Field(ge=0, le=1)
+
+
 class Settings(Section):
     widths: list[int] = Field(min_length=5, max_length=5)
     context_blocks: int = Field(ge=0)
     line_height: float = Field(ge=8)
-    thresholds: dict[str, float]
+    thresholds: StoredThresholds
     maps: list[str] = Field(list(maps.MAPS))
 
 
@@ -36,16 +41,23 @@ class Options(Section):
     batch: int = Field(ge=1)
     crop: int = Field(ge=128, multiple_of=maps.INPUT_MULTIPLE)
     augment: float = Field(ge=0)
+    paste: float = Field(ge=0)
+
+
+class Sections(Section):
+    model: Settings
+    data: Options
 
 
 class Task:
     metric = "F1"
     higher_is_better = True
 
-    def __init__(self, settings: dict[str, Any], options: dict[str, Any]) -> None:
-        self.settings = Settings(**settings).model_dump()
+    def __init__(self, **sections: dict[str, Any]) -> None:
+        checked = Sections.model_validate(sections)
+        self.settings = checked.model.model_dump()
         self.free_axes = [0, 1, 2]
-        self._options = Options(**options)
+        self._options = checked.data
 
     def prepare(self, page: Page, image: Grey) -> Prepared:
         found = [ribbon for ribbon in ribbons(page.lines) if ribbon]
@@ -66,7 +78,13 @@ class Task:
     ) -> tuple[nn.Module, list[str]]:
         sheets: list[Sheet] = [page.samples for page in pages]
         chances = np.array(weights) / sum(weights)
-        self._crops = Crops(sheets, chances, self.settings["line_height"], self._options.augment)
+        self._crops = Crops(
+            sheets,
+            chances,
+            self.settings["line_height"],
+            self._options.augment,
+            self._options.paste,
+        )
         area = sum(
             sheet.pyramid[0].size * (self.settings["line_height"] / sheet.line_height) ** 2
             for sheet in sheets

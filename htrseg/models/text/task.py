@@ -61,14 +61,20 @@ class _Sample:
     width: int
 
 
+class Sections(Section):
+    model: Settings
+    data: Options
+
+
 class Task:
     metric = "CER"
     higher_is_better = False
 
-    def __init__(self, settings: dict[str, Any], options: dict[str, Any]) -> None:
-        self.settings = Settings(**settings).model_dump()
+    def __init__(self, **sections: dict[str, Any]) -> None:
+        checked = Sections.model_validate(sections)
+        self.settings = checked.model.model_dump()
         self.free_axes = [0, 2]
-        self._options = Options(**options)
+        self._options = checked.data
         if self._options.segmenter:
             _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
 
