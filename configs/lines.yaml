@@ -19,7 +19,7 @@ optimiser:
 data:
   batch: 4
   crop: 448
-  augment: 1.0
+  augment: 0.7
   paste: 0.0          # how often words are copied between lines and into margins
 model:                # a starting model brings its own
   widths: [16, 32, 64, 96, 160]

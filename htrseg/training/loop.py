@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from htrseg.errors import InputError
 from htrseg.formats.inputs import load_page
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import OnnxEngine
@@ -138,7 +139,7 @@ class Loop:
     def _record(self, losses: list[Tensor], progress: float) -> None:
         loss = torch.stack(losses).mean().item()
         if not math.isfinite(loss):
-            raise FloatingPointError("the loss is no longer finite: lower the optimiser's rate")
+            raise InputError("the loss is no longer finite: lower the optimiser's rate")
         rate = self._optimisers[0].param_groups[0]["lr"]
         self._log(progress=progress, loss=loss, rate=rate)
 

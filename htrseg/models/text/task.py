@@ -1,15 +1,13 @@
-"""Teaches `text` on lines that are cut anew, and a little differently, each time."""
+"""Teaches `text` with CTC, on batches of lines of like width."""
 
 import itertools
 import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import cv2
 import numpy as np
 import torch
 from pydantic import Field
@@ -28,9 +26,10 @@ from htrseg.models.text import strips
 from htrseg.models.text.decoding import BLANK
 from htrseg.models.text.network import build, with_classes
 from htrseg.models.text.recognizer import TextRecognizer, touches
+from htrseg.models.text.samples import Sample, blotted, distorted
 from htrseg.models.torch_bridge import load_tensors
 from htrseg.page import Line, Page
-from htrseg.ribbon import CELL, Ribbon, ribbons, straighten, upward
+from htrseg.ribbon import CELL, Ribbon, ribbons
 
 _FEWEST_PIXELS_A_CHARACTER = 3
 _WIDTH_RATIO = 1.15
@@ -51,14 +50,6 @@ class Options(Section):
     augment: float = Field(ge=0)
     consistency: float = Field(ge=0)
     segmenter: str | None
-
-
-@dataclass(frozen=True)
-class _Sample:
-    image: Grey
-    cuts: list[Ribbon]
-    text: str
-    width: int
 
 
 class Sections(Section):
@@ -90,11 +81,12 @@ class Task:
             if ribbon and touches(ribbon, small):
                 # Marks learned apart from their letters need far fewer examples.
                 text = normalize(line.text, "NFD")
-                width = (len(self._layout(ribbon)[0]) - 1) * CELL
+                nodes, _ = strips.layout(ribbon, self.settings["height"], self.settings["margin"])
+                width = (len(nodes) - 1) * CELL
                 other = found.get(line)
                 cuts = [ribbon, other] if other and _same_ends(ribbon, other) else [ribbon]
                 if width >= _FEWEST_PIXELS_A_CHARACTER * len(text):
-                    samples.append(_Sample(small, cuts, text, width))
+                    samples.append(Sample(small, cuts, text, width))
         return Prepared(samples, len(samples), len(page.lines) - len(samples))
 
     def begin(
@@ -106,9 +98,8 @@ class Task:
             # A new hand teaches more than further lines of a known one.
             weight /= math.sqrt(sum(len(sample.text) for sample in page.samples) + 200)
             for sample in page.samples:
-                buckets[int(math.log(max(sample.width, 96), _WIDTH_RATIO)) + 1].append(
-                    (sample, weight)
-                )
+                rung = int(math.log(max(sample.width, 96), _WIDTH_RATIO)) + 1
+                buckets[rung].append((sample, weight))
         self._buckets = [[sample for sample, _ in bucket] for bucket in buckets.values()]
         chances = [np.array([weight for _, weight in bucket]) for bucket in buckets.values()]
         self._chances = [chance / chance.sum() for chance in chances]
@@ -138,7 +129,12 @@ class Task:
         count, width = self._shape(self._rungs[bucket] + stretch)
         drawn = random.choice(len(self._buckets[bucket]), count, p=self._chances[bucket])
         samples = [self._buckets[bucket][index] for index in drawn]
-        cuts = [self._cut(sample, _WIDTH_RATIO**stretch, width, random) for sample in samples]
+        cuts = [
+            distorted(
+                sample, self.settings, self._options.augment, _WIDTH_RATIO**stretch, width, random
+            )
+            for sample in samples
+        ]
         labels = [self._classes[character] for sample in samples for character in sample.text]
         return {
             "images": strips.stack(cuts, width),
@@ -149,7 +145,7 @@ class Task:
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         augment, consistency = self._options.augment, self._options.consistency
         views = 2 if consistency else 1
-        images = _blotted(batch["images"].repeat(views, 1, 1), 0.025 * views * augment)
+        images = blotted(batch["images"].repeat(views, 1, 1), 0.025 * views * augment)
         scores = network(degrade(images, augment, stroke=1.0)).log_softmax(2)
         total = functional.ctc_loss(
             scores.transpose(0, 1),
@@ -181,9 +177,6 @@ class Task:
         width = strips.padded_width(round(_WIDTH_RATIO**rung), 2 * CELL)
         return math.ceil(self._options.batch_pixels / width), width
 
-    def _layout(self, ribbon: Ribbon) -> tuple[Any, Any]:
-        return strips.layout(ribbon, self.settings["height"], self.settings["margin"])
-
     def _as_segmented(
         self, lines: list[Line], image: Grey, scale: float
     ) -> dict[Line, Ribbon | None]:
@@ -195,45 +188,11 @@ class Task:
         cuts = ribbons(found, scale)
         return {truth[i]: cuts[j] for i, j, overlap in match_lines(truth, found) if overlap >= 0.5}
 
-    def _cut(
-        self, sample: _Sample, stretch: float, width: int, random: np.random.Generator
-    ) -> Grey:
-        ribbon = sample.cuts[random.integers(len(sample.cuts))]
-        zoom, lift, tilt, slant, wobble, squeeze, *ends = (
-            random.standard_normal(8).clip(-2, 2) * self._options.augment
-        ).tolist()
-        wanted = round(sample.width * stretch * math.exp(0.04 * squeeze) / CELL)
-        cells = min(max(1, wanted), width // CELL - 1)
-        usual, rises = self._layout(ribbon)
-        start = usual[0] - (0.08 * ends[0] + 0.03) * ribbon.height
-        end = usual[-1] + (0.08 * ends[1] + 0.03) * ribbon.height
-        # The pen's pace, size and slant vary, and the line wanders about its baseline.
-        noise = random.standard_normal((1, cells // 5 + 2, 4)) * self._options.augment
-        pace, wander, swell, sway = cv2.resize(noise, (cells + 1, 1))[0].T
-        travelled = np.cumsum(np.exp(0.15 * pace))
-        share = (travelled - travelled[0]) / (travelled[-1] - travelled[0])
-        points, along = ribbon.at(start + share * (end - start))
-        drift = ribbon.height * (0.05 * lift + 0.06 * tilt * (share - 0.5) + 0.025 * wander)
-        # Hands differ in how tall their ascenders are beside their small letters.
-        rises += random.normal(0, 0.03 * self._options.augment, len(rises)) * ribbon.height
-        rise = (rises[:, None] * np.exp(0.1 * zoom + 0.05 * swell))[..., None]
-        grid = points + upward(along) * (rise + ribbon.middle + drift[:, None])
-        grid += along * rise * (0.22 * slant + 0.07 * sway[:, None])
-        grid += random.standard_normal(grid.shape) * (0.014 * abs(wobble) * ribbon.height)
-        return straighten(sample.image, grid)
-
 
 def _same_ends(true: Ribbon, found: Ribbon) -> bool:
     """A cut that lost or gained a letter no longer matches the text."""
     gaps = ((true.points - found.points[[0]])[0], (true.points - found.points[[-1]])[-1])
     return all(abs(gap @ true.along[0]) < 0.4 * true.height for gap in gaps)
-
-
-def _blotted(images: Tensor, chance: float) -> Tensor:
-    """Hide narrow slices of lines (B, H, W), so that letters are read from their context too."""
-    images = images.float()
-    hidden = torch.rand(len(images), 1, images.shape[2] // CELL, device=images.device) < chance
-    return torch.where(hidden.repeat_interleave(CELL, 2), images.mean((1, 2), keepdim=True), images)
 
 
 def _shown(character: str) -> str:

@@ -1,0 +1,64 @@
+"""A training line, cut from its page a little differently each time."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from htrseg.imaging import Grey
+from htrseg.models.text import strips
+from htrseg.ribbon import CELL, Ribbon, straighten, upward
+
+
+@dataclass(frozen=True)
+class Sample:
+    image: Grey
+    cuts: list[Ribbon]
+    text: str
+    width: int
+    """Of its strip, undistorted."""
+
+
+def distorted(
+    sample: Sample,
+    settings: dict[str, Any],
+    strength: float,
+    stretch: float,
+    width: int,
+    random: np.random.Generator,
+) -> Grey:
+    """A strip about `stretch` times as wide as usual, and narrower than `width`."""
+    ribbon = sample.cuts[random.integers(len(sample.cuts))]
+    zoom, lift, tilt, slant, wobble, squeeze, *ends = (
+        random.standard_normal(8).clip(-2, 2) * strength
+    ).tolist()
+    wanted = round(sample.width * stretch * math.exp(0.04 * squeeze) / CELL)
+    cells = min(max(1, wanted), width // CELL - 1)
+    usual, rises = strips.layout(ribbon, settings["height"], settings["margin"])
+    start = usual[0] - (0.08 * ends[0] + 0.03) * ribbon.height
+    end = usual[-1] + (0.08 * ends[1] + 0.03) * ribbon.height
+    # The pen's pace, size and slant vary, and the line wanders about its baseline.
+    noise = random.standard_normal((1, cells // 5 + 2, 4)) * strength
+    pace, wander, swell, sway = cv2.resize(noise, (cells + 1, 1))[0].T
+    travelled = np.cumsum(np.exp(0.15 * pace))
+    share = (travelled - travelled[0]) / (travelled[-1] - travelled[0])
+    points, along = ribbon.at(start + share * (end - start))
+    drift = ribbon.height * (0.05 * lift + 0.06 * tilt * (share - 0.5) + 0.025 * wander)
+    # Hands differ in how tall their ascenders are beside their small letters.
+    rises += random.normal(0, 0.03 * strength, len(rises)) * ribbon.height
+    rise = (rises[:, None] * np.exp(0.1 * zoom + 0.05 * swell))[..., None]
+    grid = points + upward(along) * (rise + ribbon.middle + drift[:, None])
+    grid += along * rise * (0.22 * slant + 0.07 * sway[:, None])
+    grid += random.standard_normal(grid.shape) * (0.014 * abs(wobble) * ribbon.height)
+    return straighten(sample.image, grid)
+
+
+def blotted(images: Tensor, chance: float) -> Tensor:
+    """Hide narrow slices of lines (B, H, W), so that letters are read from their context too."""
+    images = images.float()
+    hidden = torch.rand(len(images), 1, images.shape[2] // CELL, device=images.device) < chance
+    return torch.where(hidden.repeat_interleave(CELL, 2), images.mean((1, 2), keepdim=True), images)
