@@ -20,7 +20,7 @@ from htrseg.imaging import load_image
 from htrseg.page import Points
 from htrseg.report.overlay import draw_overlay
 
-WIDTH, HEIGHT = 1400, 900
+WIDTH, HEIGHT = 1480, 900
 HEADING = "Journal of the harbour master, 1832"
 LEFT = """On Monday the wind came round
 to the north, and three ships left
@@ -66,8 +66,8 @@ def sag(x: Points) -> Points:
 def render(font_file: str) -> tuple[Image.Image, Page]:
     hand, large = ImageFont.truetype(font_file, 40), ImageFont.truetype(font_file, 54)
     ink, margin = Image.new("L", (WIDTH, HEIGHT)), Image.new("L", (HEIGHT, WIDTH))
-    blocks = [[write_line(ink, large, HEADING, 340, 140)]]
-    for text, x in ((LEFT, 190), (RIGHT, 790)):
+    blocks = [[write_line(ink, large, HEADING, 380, 140)]]
+    for text, x in ((LEFT, 190), (RIGHT, 860)):
         rows = enumerate(text.splitlines())
         blocks.append([write_line(ink, hand, row, x, 290 + 72 * n) for n, row in rows])
     note = write_line(margin, hand, NOTE, 130, 100)

@@ -37,8 +37,8 @@ def truth():
 @pytest.mark.parametrize(("scale", "degrees"), [(1, 0), (0.5, 0), (4, 0), (1, 12), (1, 90)])
 def test_the_sample_is_read_at_any_size_and_angle(transcribe, truth, scale, degrees):
     side = int(1600 * scale)
-    matrix = cv2.getRotationMatrix2D((700, 450), degrees, scale)
-    matrix[:, 2] += np.array([side / 2 - 700, side / 2 - 450])
+    matrix = cv2.getRotationMatrix2D((740, 450), degrees, scale)
+    matrix[:, 2] += np.array([side / 2 - 740, side / 2 - 450])
     for line in truth.lines:
         line.polygon = line.polygon @ matrix[:, :2].T + matrix[:, 2]
     page = transcribe(cv2.warpAffine(IMAGE, matrix, (side, side), borderValue=220))

@@ -47,8 +47,7 @@ def _line(points: Points, values: NDArray[np.float64]) -> Line:
     """From a core's cells (N, 2) and their values (C, N)."""
     means = values.mean(axis=1)
     height = maps.UNIT * math.exp(means[maps.LOG_HEIGHT])
-    angle = math.atan2(means[maps.ALONG_Y], means[maps.ALONG_X])
-    along = np.array([math.cos(angle), math.sin(angle)])
+    along = _chord(points, means[[maps.ALONG_X, maps.ALONG_Y]], height)
     frame = np.array([along, upward(along)])
     x, y = frame @ points.T
 
@@ -62,7 +61,8 @@ def _line(points: Points, values: NDArray[np.float64]) -> Line:
         return np.concatenate([mean[:1], mean, mean[-1:]])
 
     # Distances are measured across the writing, which on a curve is not across the chord.
-    cosine = (along @ values[[maps.ALONG_X, maps.ALONG_Y]]).clip(0.5, 1)
+    directions = values[[maps.ALONG_X, maps.ALONG_Y]]
+    cosine = (np.abs(along @ directions) / (np.hypot(*directions) + 1e-6)).clip(0.5, 1)
     reach = values * (maps.UNIT / cosine)
     x = binned(x)
     x[0], x[-1] = start - maps.CORE_INSET * height, end + maps.CORE_INSET * height
@@ -82,6 +82,17 @@ def _line(points: Points, values: NDArray[np.float64]) -> Line:
         score=_score(values[maps.CORE], height),
         in_row=bool(means[maps.ROW] > 0),
     )
+
+
+def _chord(points: Points, predicted: Points, height: float) -> Points:
+    """A long core shows its axis itself, even where the network doubts which way up it stands."""
+    x, y = (points - points.mean(axis=0)).T
+    if (x @ x + y @ y) / len(points) > height**2:
+        angle = math.atan2(2 * x @ y, x @ x - y @ y) / 2
+    else:
+        angle = math.atan2(predicted[1], predicted[0])
+    axis = np.array([math.cos(angle), math.sin(angle)])
+    return axis if axis @ predicted >= 0 else -axis
 
 
 def _score(logits: NDArray[np.float64], height: float) -> float:
