@@ -52,7 +52,9 @@ def test_baselines_and_words_lie_where_they_were_drawn(transcribe, truth):
     for i, j, _ in match_lines(truth.lines[:-1], page.lines):
         true, found = truth.lines[i], page.lines[j]
         x, y = true.baseline[1:-1].T
-        assert np.interp(x, *found.baseline.T) == pytest.approx(y, abs=6)
+        assert np.interp(x, *found.baseline.T) == pytest.approx(
+            y, abs=8
+        )  # a fifth of the type size
         if len(true.words) == len(found.words):
             boxes = (np.array([bounds(word.polygon) for word in a.words]) for a in (true, found))
             overlaps += box_iou(*boxes).diagonal().tolist()

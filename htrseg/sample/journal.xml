@@ -2,8 +2,8 @@
 <PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2013-07-15" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:schemaLocation="http://schema.primaresearch.org/PAGE/gts/pagecontent/2013-07-15 http://schema.primaresearch.org/PAGE/gts/pagecontent/2013-07-15/pagecontent.xsd">
   <Metadata>
     <Creator>htrseg</Creator>
-    <Created>2027-01-02T11:16:35+00:00</Created>
-    <LastChange>2027-01-02T11:16:35+00:00</LastChange>
+    <Created>2027-01-02T11:48:01+00:00</Created>
+    <LastChange>2027-01-02T11:48:01+00:00</LastChange>
   </Metadata>
   <Page imageFilename="journal.jpg" imageWidth="1480" imageHeight="900">
     <ReadingOrder>
