@@ -19,7 +19,7 @@ format: $(BIN)/pytest
 	$(BIN)/ruff format .
 
 bench: $(BIN)/pytest .venv-kraken/bin/kraken
-	$(BIN)/python benchmarks/speed.py $(PAGES) --every 3 --kraken .venv-kraken/bin/python
+	$(BIN)/python benchmarks/speed.py $(PAGES) --every 4 --kraken .venv-kraken/bin/python
 
 $(BIN)/pytest: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
