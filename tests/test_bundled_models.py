@@ -34,7 +34,7 @@ def truth():
     return htrseg.read(DEMO_PAGE.with_suffix(".xml"))
 
 
-@pytest.mark.parametrize(("scale", "degrees"), [(1, 0), (0.5, 0), (4, 0), (1, 12), (1, 90)])
+@pytest.mark.parametrize(("scale", "degrees"), [(1, 0), (0.5, 0), (4, 0), (1, 12), (1, -90)])
 def test_the_sample_is_read_at_any_size_and_angle(transcribe, truth, scale, degrees):
     side = int(1600 * scale)
     matrix = cv2.getRotationMatrix2D((740, 450), degrees, scale)
@@ -56,9 +56,11 @@ def test_baselines_and_words_lie_where_they_were_drawn(transcribe, truth):
             y, abs=8
         )  # a fifth of the type size
         if len(true.words) == len(found.words):
-            boxes = (np.array([bounds(word.polygon) for word in a.words]) for a in (true, found))
+            boxes = [np.array([bounds(word.polygon) for word in a.words]) for a in (true, found)]
+            boxes[1][:, 1::2] = boxes[0][:, 1::2]  # a word is as tall as its line's outline
+            assert boxes[1] == pytest.approx(boxes[0], abs=25)  # a letter and a half
             overlaps += box_iou(*boxes).diagonal().tolist()
-    assert len(overlaps) > 50 and np.mean(overlaps) > 0.6 and min(overlaps) > 0.25
+    assert len(overlaps) > 50 and np.mean(overlaps) > 0.75
 
 
 def test_there_is_no_cap_on_lines(transcribe):

@@ -55,10 +55,10 @@ def reading(
 def _word_spans(
     places: NDArray[np.float64], first: NDArray[np.intp], last: NDArray[np.intp], ribbon: Ribbon
 ) -> NDArray[np.float64]:
-    """CTC marks a point in each letter; a word reaches a little past its outer two."""
+    """CTC marks a point late in each letter; a word reaches a little past its outer two."""
     steps = (last - first).sum()
     letter = (places[last] - places[first]).sum() / steps if steps else ribbon.height / 2
     borders = np.concatenate([[0], (places[last[:-1]] + places[first[1:]]) / 2, [ribbon.length]])
-    left = np.maximum(places[first] - 0.65 * letter, borders[:-1])
-    right = np.minimum(places[last] + 0.45 * letter, borders[1:])
+    left = np.maximum(places[first] - 0.75 * letter, borders[:-1])
+    right = np.minimum(places[last] + 0.3 * letter, borders[1:])
     return np.stack([left, np.maximum(right, left + 1)], axis=1)
