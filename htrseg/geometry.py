@@ -12,6 +12,18 @@ def bounds(points: Points) -> tuple[float, float, float, float]:
     return left, top, right, bottom
 
 
+def upward(along: Points) -> Points:
+    """From directions of writing to the directions in which ascenders point."""
+    return along[..., ::-1] * (1, -1)
+
+
+def band_around(baseline: Points, height: float, share_above: float) -> Points:
+    """An outline for a line that has only a baseline."""
+    chord = baseline[-1] - baseline[0]
+    up = upward(chord) * height / max(float(np.hypot(*chord)), 1)
+    return np.vstack([baseline + share_above * up, (baseline - (1 - share_above) * up)[::-1]])
+
+
 def box_iou(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
     """Boxes (N, 4) and (M, 4) to their intersections over unions (N, M)."""
     span = np.minimum(a[:, None, 2:], b[None, :, 2:]) - np.maximum(a[:, None, :2], b[None, :, :2])

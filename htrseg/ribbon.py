@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.geometry import band_around, upward
 from htrseg.imaging import Grey
 from htrseg.page import Line, Points
 
@@ -17,11 +18,6 @@ CELL = 8
 _NODES_PER_HEIGHT = 3
 _MOST_NODES = 2000
 _USUAL_SHARE_ABOVE_BASELINE = 0.72
-
-
-def upward(along: Points) -> Points:
-    """From directions of writing to the directions in which ascenders point."""
-    return along[..., ::-1] * (1, -1)
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,8 @@ def ribbons(lines: Sequence[Line], scale: float = 1.0) -> list[Ribbon | None]:
         heights = [ribbon.height for ribbon in found if ribbon]
         height = float(np.median(heights)) if heights else _spacing(list(bare.values()))
         for index, baseline in bare.items():
-            found[index] = _outlined(_band_around(baseline, height), baseline)
+            band = band_around(baseline, height, _USUAL_SHARE_ABOVE_BASELINE)
+            found[index] = _outlined(band, baseline)
     return found
 
 
@@ -169,13 +166,6 @@ def _long_axis(polygon: Points) -> Points:
     if math.hypot(*long) < 4 * math.hypot(*short):  # a short word or a tall initial
         return np.array([1.0, 0.0])
     return long if (round(long[0]), -long[1]) > (0, 0) else -long
-
-
-def _band_around(baseline: Points, height: float) -> Points:
-    chord = baseline[-1] - baseline[0]
-    up = upward(chord) * height / math.hypot(*chord)
-    top = baseline + up * _USUAL_SHARE_ABOVE_BASELINE
-    return np.vstack([top, (top - up)[::-1]])
 
 
 def _spacing(baselines: list[Points]) -> float:

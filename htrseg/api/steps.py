@@ -1,6 +1,5 @@
 """What transcribing, segmenting and recognizing do to one page, wherever that runs."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, Self
 
 from htrseg.api.paths import PathName
 from htrseg.errors import InputError
+from htrseg.formats.digests import file_digest
 from htrseg.imaging import Grey
 from htrseg.models import registry
 from htrseg.models.interfaces import Recognizer, Segmenter
@@ -52,7 +52,8 @@ class Steps:
 
     def settings(self) -> dict[str, object]:
         """A model counts by its content: training again changes it, and moving it does not."""
-        return vars(self) | {"model": _digest(self.model), "recognizer": _digest(self.recognizer)}
+        files = {"model": self.model, "recognizer": self.recognizer}
+        return vars(self) | {role: file_digest(path) for role, path in files.items() if path}
 
     def load(self, device: str) -> "LoadedSteps":
         return LoadedSteps(
@@ -82,13 +83,6 @@ class LoadedSteps:
         if not unread:
             return []
         return [f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"]
-
-
-def _digest(path: Path | None) -> str | None:
-    if path is None:
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _cached(load: Any, path: Path | None, device: str) -> Any:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from htrseg.errors import InputError
 from htrseg.formats.atomic import write_atomically
+from htrseg.formats.digests import digest, file_digest
 from htrseg.formats.folders import absolute
 from htrseg.formats.inputs import PageSource
-from htrseg.formats.journal import Journal, Written, digest, stamp, written_files
+from htrseg.formats.journal import Journal, Written, stamp, written_files
 
 
 class State(Enum):
@@ -46,7 +47,7 @@ class OutputFolder:
         history = self._history.get(output)
         if not history:
             raise _refusal(path, "was not written by htrseg")
-        content = digest(path.read_bytes())
+        content = file_digest(path)
         unchanged = [record for record in history if record.sha256 == content]
         others = [_other_page(record, source) for record in unchanged or history]
         if all(others):

@@ -12,8 +12,9 @@ from htrseg.batch.options import Options
 from htrseg.batch.outputs import OutputFolder, State
 from htrseg.batch.pool import Failed, Task, cause_of, map_items
 from htrseg.errors import InputError
+from htrseg.formats.digests import digest
 from htrseg.formats.inputs import PageSource
-from htrseg.formats.journal import Failure, digest, stamp
+from htrseg.formats.journal import Failure, stamp
 
 _STOPS_THE_RUN = {errno.ENOSPC, errno.EDQUOT, errno.EROFS}
 

@@ -1,6 +1,5 @@
 """The journals in an output folder: what was written there, from what, and what failed."""
 
-import hashlib
 import json
 import os
 import secrets
@@ -10,6 +9,8 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
+
+from htrseg.formats.digests import file_digest
 
 JOURNAL_FOLDER = ".htrseg"
 
@@ -58,10 +59,6 @@ def latest_records(folder: Path) -> dict[Path, Written]:
     return {folder / record.output: record for record in written_files(folder)}
 
 
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 def stamp(path: Path) -> str:
     status = path.stat()
     return f"{status.st_size}@{status.st_mtime_ns}"
@@ -77,7 +74,7 @@ def uncorrected(files: Sequence[Path]) -> set[Path]:
     return {
         file
         for file, record in _records_of(files).items()
-        if record.models and not record.xml and record.sha256 == digest(file.read_bytes())
+        if record.models and not record.xml and record.sha256 == file_digest(file)
     }
 
 

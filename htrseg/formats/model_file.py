@@ -1,6 +1,5 @@
 """One safetensors file that holds all of a model."""
 
-import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from htrseg.errors import InputError
+from htrseg.formats.digests import file_digest
 
 FORMAT_VERSION = 1
 _METADATA_KEY = "htrseg"
@@ -75,8 +75,7 @@ def serialize_model(model: ModelFile) -> bytes:
 
 def fingerprint(image: Path) -> str:
     """How provenance names a training page without giving away its name or content."""
-    with image.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
+    return file_digest(image)[:12]
 
 
 def _cast(tensor: NDArray[Any], source: type, target: type) -> NDArray[Any]:

@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 from htrseg import formats
 from htrseg.errors import InputError
+from htrseg.formats.digests import file_digest
 from htrseg.formats.folders import (
     IMAGE_FOLDER,
     LAYOUT_FOLDERS,
@@ -20,7 +21,7 @@ from htrseg.formats.folders import (
     list_folder,
     without,
 )
-from htrseg.formats.journal import Written, digest, journalled_above, latest_records
+from htrseg.formats.journal import Written, journalled_above, latest_records
 from htrseg.formats.xml_tree import root_name
 
 Index = dict[str, list[Path]]
@@ -93,7 +94,7 @@ class Pairing:
 
         def order(xml: Path) -> tuple[bool, bool, bool, int]:
             far, rank = image is not None and xml not in self._markup_near(image), self.rank(xml)
-            corrected = any(r.sha256 != digest(xml.read_bytes()) for _, r in self._records(xml))
+            corrected = any(r.sha256 != file_digest(xml) for _, r in self._records(xml))
             return far, rank is None, not corrected, rank or 0
 
         return files[0] if len(files) == 1 else min(files, key=order)

@@ -4,7 +4,7 @@ from statistics import median
 
 import numpy as np
 
-from htrseg.geometry import bounds
+from htrseg.geometry import band_around, bounds
 from htrseg.page import Element, Line, Page, Points, Region, no_points
 
 _BASELINE_DEPTH = 0.8
@@ -27,7 +27,9 @@ def outline(element: Element, page: Page) -> Points:
         return _box_around(polygon)
     box = _box_around(polygon, *(_finite(word.polygon) for word in element.words))
     drawn = _finite(element.baseline)
-    return box if len(box) or len(drawn) < 2 else _band(drawn, _usual_line_height(page))
+    if len(box) or len(drawn) < 2:
+        return box
+    return band_around(drawn, _usual_line_height(page), _BASELINE_DEPTH)
 
 
 def baseline(line: Line, page: Page) -> Points:
@@ -55,13 +57,6 @@ def _box_around(*shapes: Points) -> Points:
         return points
     left, top, right, bottom = bounds(points)
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
-
-
-def _band(baseline: Points, height: float) -> Points:
-    along = baseline[-1] - baseline[0]
-    up = np.array([along[1], -along[0]]) * height / max(float(np.hypot(*along)), 1)
-    top, bottom = baseline + _BASELINE_DEPTH * up, baseline - (1 - _BASELINE_DEPTH) * up
-    return np.concatenate([top, bottom[::-1]])
 
 
 def _usual_line_height(page: Page) -> float:

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.geometry import upward
 from htrseg.page import Line, Points, Region
 from htrseg.pipeline.blocks import Group, Layout, blocks_in_order
-from htrseg.ribbon import Ribbon, ribbons, upward
+from htrseg.ribbon import Ribbon, ribbons
 
 _SAME_DIRECTION = np.cos(np.radians(50))
 _REGION_GAP = 2.5  # in line spacings

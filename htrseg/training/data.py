@@ -33,6 +33,8 @@ class Corpus:
     prepared: list[Prepared]
     """One for each training page."""
     failed: int
+    train_fingerprints: set[str]
+    val_fingerprints: set[str]
 
 
 def find_split(data: Sequence[Path], val: Sequence[Path], run: Path) -> Split:
@@ -68,11 +70,12 @@ def load_corpus(
     train, val = ([s for s in part if s in usable] for part in (split.train, split.val))
     if not train or (split.val and not val):
         raise InputError(f"no {'validation' if train else 'training'} page has usable lines")
-    if val:
-        _refuse_overlap(train, val)
-    else:
+    if not val:
         val = _held_out(train, recipe.held_out, recipe.seed)
         train = sorted(set(train) - set(val), key=lambda source: source.name)
+    learned, checked = _fingerprints(train), _fingerprints(val)
+    if split.val and (both := [page.name for key, page in checked.items() if key in learned]):
+        raise InputError(f"{len(both)} validation pages are training pages too, such as {both[0]}")
     for title, part in (("Training", train), ("Validation", val)):
         lines, left_out = (sum(getattr(usable[s], n) for s in part) for n in ("lines", "left_out"))
         unusable = f", and {left_out} that are empty, off the page or too short" if left_out else ""
@@ -80,7 +83,8 @@ def load_corpus(
     if not split.val:
         observer.say("\n".join(["Held out:", *(f"  {source.name}" for source in val)]))
     unused += split.unused + [source for source in sources if source not in usable]
-    return Corpus(Split(train, val, unused), [usable[source] for source in train], failed)
+    prepared = [usable[source] for source in train]
+    return Corpus(Split(train, val, unused), prepared, failed, set(learned), set(checked))
 
 
 def page_weights(pages: Sequence[PageSource], balance: float) -> list[float]:
@@ -97,7 +101,7 @@ def batches(
     return iter(DataLoader(dataset, None, sampler=steps, num_workers=loaders, pin_memory=pinned))
 
 
-def fingerprints(pages: Sequence[PageSource]) -> dict[str, PageSource]:
+def _fingerprints(pages: Sequence[PageSource]) -> dict[str, PageSource]:
     return {fingerprint(page.image): page for page in pages if page.image}
 
 
@@ -143,9 +147,3 @@ def _held_out(pages: list[PageSource], share: float, seed: int) -> list[PageSour
     count = min(max(1, round(share * len(pages))), len(pages) - 1)
     offset = np.random.default_rng(seed).random()
     return [pages[int((index + offset) * len(pages) / count)] for index in range(count)]
-
-
-def _refuse_overlap(train: list[PageSource], val: list[PageSource]) -> None:
-    learned = fingerprints(train)
-    if both := [page.name for key, page in fingerprints(val).items() if key in learned]:
-        raise InputError(f"{len(both)} validation pages are training pages too, such as {both[0]}")

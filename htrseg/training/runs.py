@@ -13,7 +13,7 @@ from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile, read_model
 from htrseg.models.learning import Task
 from htrseg.models.registry import method_of, model_path
-from htrseg.training.data import Split, find_split, fingerprints, load_corpus, page_weights
+from htrseg.training.data import Corpus, Split, find_split, load_corpus, page_weights
 from htrseg.training.hardware import choose_hardware
 from htrseg.training.loop import Loop
 from htrseg.training.observer import Observer
@@ -126,8 +126,8 @@ def _train(
         ) from error
     if state and task.settings != state["settings"]:
         raise InputError(f"the pages of {folder.path} have changed: start a new run with --from")
-    provenance = state["provenance"] if state else _provenance(recipe, start, corpus.split)
-    if seen := len(fingerprints(corpus.split.val).keys() & set(provenance["pages"])):
+    provenance = state["provenance"] if state else _provenance(recipe, start, corpus)
+    if seen := len(corpus.val_fingerprints & set(provenance["pages"])):
         remarks.append(f"The model has learned from {seen} validation pages: scores will flatter")
     for remark in remarks:
         observer.say(remark)
@@ -170,16 +170,16 @@ def _start_of(values: dict[str, Any]) -> ModelFile:
     return read_model(model_path(str(values["start"])))
 
 
-def _provenance(recipe: Recipe, start: ModelFile | None, split: Split) -> dict[str, Any]:
+def _provenance(recipe: Recipe, start: ModelFile | None, corpus: Corpus) -> dict[str, Any]:
     """Model files get shared, so it names no folder and no page."""
     earlier = start.provenance if start else {}
     data = {k: Path(v).name if isinstance(v, str) else v for k, v in recipe.data.items()}
     run = {
         "htrseg": metadata.version("htrseg"),
-        "pages": len(split.train),
+        "pages": len(corpus.split.train),
         "recipe": recipe.model_dump(exclude={"start", "model"}) | {"data": data},
     }
     return {
         "runs": [*earlier.get("runs", []), run],
-        "pages": sorted({*earlier.get("pages", []), *fingerprints(split.train)}),
+        "pages": sorted({*earlier.get("pages", []), *corpus.train_fingerprints}),
     }

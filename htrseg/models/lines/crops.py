@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.geometry import upward
 from htrseg.imaging import Grey
 from htrseg.models.learning import log_uniform
 from htrseg.models.lines import targets
 from htrseg.page import Points
-from htrseg.ribbon import upward
 
 _NOTE_ANGLES = (0.35, 0.35, 0.15, 0.15)
 

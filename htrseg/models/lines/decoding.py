@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.geometry import upward
 from htrseg.models.lines import maps
 from htrseg.page import Line, Points
-from htrseg.ribbon import smooth, upward
+from htrseg.ribbon import smooth
 
 _CORE_LOGIT = -0.4
 _FEWEST_CELLS = 4

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from htrseg.geometry import upward
 from htrseg.models.lines import maps
-from htrseg.ribbon import Ribbon, upward
+from htrseg.ribbon import Ribbon
 
 CORE_WEIGHT, SHAPE_WEIGHT = len(maps.MAPS), len(maps.MAPS) + 1
 CHANNELS = len(maps.MAPS) + 2

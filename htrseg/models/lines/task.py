@@ -10,6 +10,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from htrseg.formats.model_file import ModelFile
+from htrseg.geometry import upward
 from htrseg.imaging import Grey
 from htrseg.metrics import LineCounts, count_lines
 from htrseg.models.degrade import degrade
@@ -21,7 +22,7 @@ from htrseg.models.lines.network import build
 from htrseg.models.lines.segmenter import LineSegmenter
 from htrseg.models.torch_bridge import load_tensors
 from htrseg.page import Page, Region
-from htrseg.ribbon import Ribbon, ribbons, upward
+from htrseg.ribbon import Ribbon, ribbons
 
 
 class StoredThresholds(Section):

@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from htrseg.geometry import upward
 from htrseg.imaging import Grey
 from htrseg.models.text import strips
-from htrseg.ribbon import CELL, Ribbon, straighten, upward
+from htrseg.ribbon import CELL, Ribbon, straighten
 
 
 @dataclass(frozen=True)
