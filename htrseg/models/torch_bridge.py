@@ -4,28 +4,60 @@ import copy
 import logging
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import Engine, OnnxEngine, check_tensors
+from htrseg.models.interfaces import Use
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+def own_state(network: nn.Module) -> dict[str, Tensor]:
+    """Without the tensors that it lists as `borrowed`, which stay in another file."""
+    borrowed = getattr(network, "borrowed", ())
+    return {name: value for name, value in network.state_dict().items() if name not in borrowed}
 
 
 def tensors_of(network: nn.Module) -> dict[str, NDArray[Any]]:
-    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+    return {name: value.cpu().numpy().copy() for name, value in own_state(network).items()}
 
 
 def shapes_of(network: nn.Module) -> dict[str, list[int]]:
     return {name: list(value.shape) for name, value in network.state_dict().items()}
 
 
-def load_tensors(network: nn.Module, tensors: Mapping[str, NDArray[Any]]) -> None:
+def load_tensors(
+    network: nn.Module, tensors: Mapping[str, NDArray[Any]], share: bool = False
+) -> None:
+    """With `share`, the network takes the arrays themselves, which may be a mapped file."""
     check_tensors(shapes_of(network), tensors)
-    network.load_state_dict({name: torch.tensor(value) for name, value in tensors.items()})
+    convert = torch.from_numpy if share else torch.tensor
+    network.load_state_dict({name: convert(value) for name, value in tensors.items()}, assign=share)
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Elsewhere it is emulated, and far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    has = torch.cpu.get_capabilities()
+    return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
+
+
+def placed(network: Network, use: Use) -> tuple[Network, torch.dtype]:
+    """A large network, ready to run, and the precision to run it at."""
+    torch.set_num_threads(use.threads)
+    half = use.protocol != "paper" and has_bf16(torch.device(use.device))
+    return network.to(use.device).eval(), torch.bfloat16 if half else torch.float32
+
+
+def autocast(device: torch.device, dtype: torch.dtype) -> torch.autocast:
+    return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
 
 
 def torch_engine(network: nn.Module) -> Engine:
@@ -43,6 +75,7 @@ def torch_engine(network: nn.Module) -> Engine:
 def export_graph(network: nn.Module, example: NDArray[np.uint8], free_axes: list[int]) -> bytes:
     """The graph alone. Left unoptimised, it takes its weights by their names in the network."""
     import onnx
+    import onnxscript.optimizer
 
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -55,7 +88,13 @@ def export_graph(network: nn.Module, example: NDArray[np.uint8], free_axes: list
             verbose=False,
         )
     assert program is not None
-    model, weights = program.model_proto, network.state_dict()
+    weights = network.state_dict()
+    for node in program.model.graph:
+        # A bias of zeros that is made at run time stops ONNX Runtime from fusing the convolution.
+        if node.op_type == "Conv" and (bias := node.inputs[-1]) and bias.producer():
+            node.resize_inputs(2)
+    onnxscript.optimizer.remove_unused_nodes(program.model)
+    model = program.model_proto
     for initializer in model.graph.initializer:
         if initializer.name in weights:
             onnx.external_data_helper.set_external_data(initializer, "weights")
