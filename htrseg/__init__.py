@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # For editors and type checkers.
     # ruff: noqa: F401
     from htrseg.api.batches import recognize_all, segment_all, transcribe_all
+    from htrseg.api.binarization import binarize, binarize_all
     from htrseg.api.conversion import convert
     from htrseg.api.demo import demo
     from htrseg.api.models import describe_model, list_models
@@ -21,6 +22,7 @@ if TYPE_CHECKING:  # For editors and type checkers.
 # A name's module is imported when the name is first used, so that starting up stays quick.
 _NAMES = {
     "api.batches": ("recognize_all", "segment_all", "transcribe_all"),
+    "api.binarization": ("binarize", "binarize_all"),
     "api.conversion": ("convert",),
     "api.demo": ("demo",),
     "api.models": ("describe_model", "list_models"),

@@ -1,8 +1,9 @@
-"""Image files as upright grey pixels."""
+"""Image files as upright pixels."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,12 +16,16 @@ from htrseg.errors import InputError
 
 Grey: TypeAlias = NDArray[np.uint8]
 """(H, W), 0 is black."""
+Colour: TypeAlias = NDArray[np.uint8]
+"""(H, W, 3), red first."""
+Mask: TypeAlias = NDArray[np.bool_]
+"""(H, W), true on ink."""
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".webp")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".webp", ".bmp")
 MAX_PIXELS = 400_000_000
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below the size of real scans
 
-_DECODERS = ("JPEG", "PNG", "TIFF", "JPEG2000", "WEBP")
+_DECODERS = ("JPEG", "PNG", "TIFF", "JPEG2000", "WEBP", "BMP")
 _TOO_LARGE = f"the image has more than {MAX_PIXELS // 10**6} megapixels"
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -33,13 +38,33 @@ _TO_UPRIGHT = {
 }
 
 
-def load_image(path: str | Path) -> Grey:
-    """The image as a viewer shows it: turned by its EXIF orientation, and on white."""
+class Scan:
+    """A page's pixels, from a file or an array. Each form is made when it is first asked for."""
+
+    def __init__(self, source: Path | Grey | Colour) -> None:
+        self._source = source
+
+    @cached_property
+    def grey(self) -> Grey:
+        return self._pixels("L")
+
+    @cached_property
+    def colour(self) -> Colour:
+        return self._pixels("RGB")
+
+    def _pixels(self, mode: str) -> NDArray[np.uint8]:
+        if isinstance(self._source, Path):
+            return load_image(self._source, mode)
+        return np.array(Image.fromarray(self._source).convert(mode))
+
+
+def load_image(path: str | Path, mode: str = "L") -> NDArray[np.uint8]:
+    """As a viewer shows it: turned by its EXIF orientation, and on white. `mode` is L or RGB."""
     with _opened(path) as image:
         turn = _TO_UPRIGHT.get(_orientation(image))
-        image.draft("L", None)  # a JPEG then skips its colour planes
-        grey = _to_grey(image)
-        return np.array(grey if turn is None else grey.transpose(turn))
+        image.draft(mode, None)  # for grey, a JPEG then skips its colour planes
+        plain = _converted(image, mode)
+        return np.array(plain if turn is None else plain.transpose(turn))
 
 
 def image_size(path: str | Path) -> tuple[int, int]:
@@ -70,7 +95,7 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
         raise InputError(f"{path}: {_TOO_LARGE}") from None
     except UnidentifiedImageError:
         raise InputError(
-            f"{path}: not a JPEG, PNG, TIFF, JPEG 2000 or WebP image, or cut off"
+            f"{path}: not a JPEG, PNG, TIFF, JPEG 2000, WebP or BMP image, or cut off"
         ) from None
     except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
         cause = getattr(error, "strerror", None) or f"the image is damaged or cut off ({error})"
@@ -96,17 +121,17 @@ def _orientation(image: Image.Image) -> int:
     return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
 
 
-def _to_grey(image: Image.Image) -> Image.Image:
+def _converted(image: Image.Image, mode: str) -> Image.Image:
     if image.mode.startswith("I;16"):
-        return _deep_to_grey(image)
+        return _deep_to_grey(image).convert(mode)
     if image.mode in ("I", "F"):
         raise InputError("signed and 32-bit pixels have no fixed white; save it with 8 or 16 bits")
-    if image.mode == "LAB":
+    if (image.mode, mode) == ("LAB", "L"):
         return image.getchannel("L")
     if image.has_transparency_data:
-        grey, alpha = image.convert("RGBA").convert("LA").split()
-        return Image.composite(grey, Image.new("L", grey.size, 255), alpha)
-    return image if image.mode == "L" else image.convert("L")
+        layer = image.convert("RGBA")
+        return Image.composite(layer.convert(mode), Image.new(mode, layer.size, "white"), layer)
+    return image if image.mode == mode else image.convert(mode)
 
 
 def _deep_to_grey(image: Image.Image) -> Image.Image:

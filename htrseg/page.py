@@ -50,6 +50,8 @@ class Line(TextElement):
     """The segmenter's confidence that this is a line, from 0 to 1."""
     in_row: bool = False
     """The segmenter takes it for a cell of a table that is read across. No file holds this."""
+    paragraph: int | None = None
+    """The same number for the lines that the segmenter takes for one region. Nor this."""
     kind: str = ""
     words: list[Word] = field(default_factory=list)
 

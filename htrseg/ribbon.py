@@ -50,6 +50,11 @@ class Ribbon:
         points, along = self.at(distances)
         return points + upward(along) * (rises + self.middle)[:, None, None]
 
+    def outline(self) -> Points:
+        up = upward(self.along)
+        top, bottom = self.points + up * self.above[:, None], self.points - up * self.below[:, None]
+        return np.vstack([top, bottom[::-1]])
+
     def sections(self, spans: NDArray[np.float64]) -> Points:
         """Outlines (M, 4, 2) of the band between pairs of distances (M, 2)."""
         points, along = self.at(spans.ravel())

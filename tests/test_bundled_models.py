@@ -9,7 +9,7 @@ import htrseg
 from htrseg import Page
 from htrseg.api.demo import DEMO_PAGE
 from htrseg.geometry import bounds, box_iou
-from htrseg.imaging import load_image
+from htrseg.imaging import Scan, load_image
 from htrseg.metrics import count_lines, count_text, match_lines
 from htrseg.models.registry import load_recognizer, load_segmenter
 from htrseg.pipeline.transcribe import recognize, segment
@@ -22,8 +22,8 @@ def transcribe():
     segmenter, recognizer = load_segmenter(), load_recognizer()
 
     def run(image):
-        page = Page(regions=segment(image, segmenter))
-        recognize(page, image, recognizer)
+        page = Page(regions=segment(Scan(image), segmenter))
+        recognize(page, Scan(image), recognizer)
         return page
 
     return run
@@ -75,7 +75,9 @@ def test_there_is_no_cap_on_lines(transcribe):
 def test_small_writing_on_a_large_sheet_is_found():
     column = cv2.resize(IMAGE[235:755, 140:740], None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA)
     sheet = np.pad(np.tile(column, (8, 4)), 2000, constant_values=220)
-    assert len(Page(regions=segment(sheet, load_segmenter())).lines) == pytest.approx(224, rel=0.1)
+    assert len(Page(regions=segment(Scan(sheet), load_segmenter())).lines) == pytest.approx(
+        224, rel=0.1
+    )
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 900), (9000, 40), (1500, 1000)])
@@ -104,6 +106,7 @@ def test_demo_prints_the_text_and_keeps_other_files(tmp_path):
 
 def test_models_lists_and_describes():
     assert [row.split()[:2] for row in call("models").stdout.splitlines()[1:]] == [
+        ["ink", "binarizer"],
         ["lines", "segmenter"],
         ["text", "recognizer"],
     ]

@@ -157,7 +157,7 @@ def test_each_folder_is_listed_a_fixed_number_of_times(tmp_path, monkeypatch):
 def test_loading_fits_the_xml_to_its_image(tmp_path):
     image(tmp_path / "a.png", (400, 200)), page_xml(tmp_path / "a.xml")
     page, pixels = load_page(pickle.loads(pickle.dumps(find_pages([tmp_path])[0])))
-    assert pixels.shape == (page.height, page.width) == (200, 400)
+    assert pixels.grey.shape == (page.height, page.width) == (200, 400)
     assert page.lines[0].polygon[2].tolist() == [380, 60]
 
 

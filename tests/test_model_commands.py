@@ -13,7 +13,7 @@ import htrseg
 from htrseg.api.demo import DEMO_PAGE
 from htrseg.formats import sniff
 from htrseg.formats.model_file import fingerprint, read_model, serialize_model
-from htrseg.models.registry import model_path
+from htrseg.models.files import model_path
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 import safetensors.numpy
 
@@ -13,7 +14,9 @@ from htrseg.geometry import bounds
 from htrseg.models.engine import open_engine, resolve_devices
 from htrseg.models.lines import maps, targets
 from htrseg.models.lines.decoding import decode, writing_height
-from htrseg.models.registry import bundled_models, load_recognizer, load_segmenter, model_path
+from htrseg.models.files import bundled_models, model_path
+from htrseg.models.interfaces import Use
+from htrseg.models.registry import load_recognizer, load_segmenter
 from htrseg.models.text.decoding import reading
 from htrseg.ribbon import ribbons
 
@@ -82,19 +85,30 @@ def test_a_damaged_model_file_names_its_fault(tmp_path):
 def test_wrong_roles_names_and_devices_are_refused():
     with pytest.raises(InputError, match="is a segmenter, but a recognizer is needed"):
         load_recognizer("lines")
-    with pytest.raises(InputError, match="one of lines, text"):
+    with pytest.raises(InputError, match="one of ink, lines, text"):
         load_segmenter("absent")
     for device in ("tpu", "cuda:99"):
         with pytest.raises(InputError, match=device):
             resolve_devices(device)
 
 
-@pytest.mark.parametrize(("name", "shape"), [("lines", (1, 96, 160)), ("text", (3, 40, 224))])
+SHAPES = {"lines": (1, 96, 160), "text": (3, 40, 224), "ink": (2, 48, 80, 3)}
+
+
+@pytest.mark.parametrize(("name", "shape"), SHAPES.items())
 def test_the_bundled_graphs_agree_with_the_torch_networks(name, shape):
     model, module = read_model(model_path(name)), f"htrseg.models.{name}.network"
     images = np.random.default_rng(0).integers(100, 200, shape, np.uint8)
-    onnx, torch = (open_engine(model, module, device, 1)(images) for device in ("cpu", "cpu:0"))
-    assert onnx == pytest.approx(torch, abs=2e-3)
+    graph, torch = (open_engine(model, module, Use(device))(images) for device in ("cpu", "cpu:0"))
+    assert graph == pytest.approx(torch, abs=2e-3)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_convolutions_have_only_stored_weights_so_that_they_are_fused(name):
+    graph = onnx.load_from_string(read_model(model_path(name)).graph).graph
+    stored = {tensor.name for tensor in graph.initializer}
+    convolutions = [node for node in graph.node if node.op_type == "Conv"]
+    assert convolutions and all(set(node.input[1:]) <= stored for node in convolutions)
 
 
 def test_the_bundled_models_are_small_and_name_no_folder():

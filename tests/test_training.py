@@ -11,7 +11,7 @@ from program import call
 import htrseg
 from htrseg.api.demo import DEMO_PAGE
 from htrseg.formats.model_file import read_model
-from htrseg.models.registry import model_path
+from htrseg.models.files import model_path
 from htrseg.training.optimiser import Muon, rate_factor
 from htrseg.training.recipe import Optimiser
 
@@ -97,6 +97,38 @@ def test_a_resumed_run_ends_with_the_weights_of_an_undisturbed_one(recipe, pages
     assert losses[-1] < losses[0]
 
 
+def test_patience_lowers_the_rate_once_and_then_ends_the_run(pages, tmp_path):
+    # A score of 1 is never reached, so F1 stays 0 and nothing is ever gained.
+    changes = [*TINY["lines"], "patience=2", "validations=null", "model.thresholds.score=1"]
+    changes += ["optimiser.warmup=0", "optimiser.decay=0"]
+    htrseg.train(data=pages, output=tmp_path, scratch=True, epochs=50, changes=changes)
+    rates = [record["rate"] for record in records(tmp_path) if "rate" in record]
+    assert rates == pytest.approx([0.003] * 3 + [0.0003] * 2)
+
+
+def test_ink_learns_from_masks_of_either_colour(tmp_path):
+    scan = Image.open(DEMO_PAGE).crop((0, 0, 500, 400))
+    for number, ink in enumerate((0, 0, 255)):
+        home = tmp_path / "data" / ("train", "val", "train/more")[number]
+        for folder in ("images", "gt"):
+            (home / folder).mkdir(parents=True)
+        scan.save(home / "images/p.jpg", quality=80 + number)
+        mask = scan.convert("L").point(lambda grey, ink=ink: ink if grey < 130 else 255 - ink)
+        mask.save(home / "gt/p.png")
+    changes = ["model.widths=[8,8,8,8]", "model.context_blocks=0", "data.crop=64"]
+    changes += ["data.augment=0.2", "validations=1", "optimiser.scratch_rate=0.02"]
+    result = htrseg.train(
+        "ink",
+        data=tmp_path / "data",
+        output=tmp_path / "run",
+        scratch=True,
+        epochs=5,
+        changes=changes,
+    )
+    assert result.best > 0.7
+    assert 0.005 < htrseg.binarize(DEMO_PAGE, model=result.model, method="model").mean() < 0.15
+
+
 def test_a_time_budget_runs_the_schedule_out_and_a_bad_page_is_named(pages, tmp_path):
     data = shutil.copytree(pages, tmp_path / "data")
     (data / "p2.jpg").write_text("not an image")
@@ -119,8 +151,11 @@ def test_a_time_budget_runs_the_schedule_out_and_a_bad_page_is_named(pages, tmp_
         ("text --minutes 1 --epochs 1", "not both"),
         ("text --from lines", "'lines' model"),
         ("text --set model.blocks=2", "--scratch"),
-        ("absent", "one of lines, text"),
+        ("absent", "lines, text"),
         ("lines --val {pages}", "training pages too"),
+        ("lines --base sam.pth", "neither --base"),
+        ("ink", "masks in gt/"),
+        ("hi-sam", "--base hf:facebook/sam-vit-base"),
         ("lines --resume", "no run to resume"),
     ],
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+from htrseg.api.loading import Crew
 from htrseg.api.paths import Inputs, PathName, as_paths
 from htrseg.api.steps import Steps
 from htrseg.api.writing import Formats, serialize_all
@@ -11,7 +12,7 @@ from htrseg.batch.options import Options
 from htrseg.batch.runner import Command, Job, Product, Report, run
 from htrseg.errors import InputError
 from htrseg.formats.inputs import find_pages, load_page
-from htrseg.models.engine import resolve_devices
+from htrseg.models.interfaces import Procedure
 
 
 def transcribe_all(
@@ -23,11 +24,13 @@ def transcribe_all(
     recognizer: PathName = "text",
     score: float | None = None,
     nms: float | None = None,
+    base: PathName | None = None,
+    protocol: Procedure = "default",
     replace_text: bool = False,
     options: Options | None = None,
 ) -> Report:
     """`htrseg transcribe`. Images are done afresh; XML given without its image is completed."""
-    steps = Steps.of(model, recognizer, score, nms, replace_text)
+    steps = Steps.of(model, recognizer, score, nms, replace_text, base=base, protocol=protocol)
     return _run(steps, inputs, output, formats, options or Options())
 
 
@@ -39,10 +42,12 @@ def segment_all(
     model: PathName = "lines",
     score: float | None = None,
     nms: float | None = None,
+    base: PathName | None = None,
+    protocol: Procedure = "default",
     options: Options | None = None,
 ) -> Report:
     """`htrseg segment`."""
-    steps = Steps.of(model, score=score, nms=nms)
+    steps = Steps.of(model, score=score, nms=nms, base=base, protocol=protocol)
     return _run(steps, inputs, output, formats, options or Options())
 
 
@@ -63,32 +68,32 @@ def recognize_all(
 def _run(
     steps: Steps, inputs: Inputs, output: PathName, formats: str | Iterable[str], options: Options
 ) -> Report:
+    crew = Crew.of(steps.models, options)
     command = Command(
-        task=partial(_start, steps),
+        task=partial(_start, steps, crew.threads),
         outputs=Formats.of(formats).outputs,
         settings=steps.settings(),
         models=[str(path) for path in steps.models],
     )
-    devices = resolve_devices(options.device)
     segments = steps.model is not None
     sources = find_pages(
         as_paths(inputs), images=options.image_folder, exclude=Path(output), afresh=segments
     )
     if not segments and not any(source.xml for source in sources):
         raise InputError("no PAGE or ALTO file marks the lines of these images; use transcribe")
-    return run(command, sources, Path(output), options, partial(options.worker_devices, devices))
+    return run(command, sources, Path(output), options, crew.workers)
 
 
-def _start(steps: Steps, device: str) -> Callable[[Job], Product]:
-    loaded = steps.load(device)
+def _start(steps: Steps, threads: int, device: str) -> Callable[[Job], Product]:
+    loaded = steps.load(device, threads)
 
     def work(job: Job) -> Product:
         if job.source.xml is None and steps.model is None:
             raise InputError("no PAGE or ALTO file marks its lines")
-        page, image = load_page(job.source)
+        page, scan = load_page(job.source)
         keeps_text = steps.recognizer is not None and not steps.replace_text
         kept = sum(keeps_text and bool(line.text.strip()) for line in page.lines)
-        warnings = loaded.apply(page, image)
+        warnings = loaded.apply(page, scan)
         tallies = {
             "Lines that kept their text (see --replace-text)": kept,
             "Pages without lines": int(not page.lines),

@@ -42,10 +42,10 @@ def _start(steps: Steps, device: str) -> Callable[[Job], Product]:
     loaded = steps.load(device)
 
     def work(job: Job) -> Product:
-        page, image = load_page(job.source)
-        loaded.apply(page, image)
+        page, scan = load_page(job.source)
+        loaded.apply(page, scan)
         picture = io.BytesIO()
-        Image.fromarray(draw_overlay(page, image)).save(picture, "PNG", compress_level=1)
+        Image.fromarray(draw_overlay(page, scan.grey)).save(picture, "PNG", compress_level=1)
         files = serialize_all(page, _OUTPUTS) | {PICTURE: picture.getvalue()}
         return Product({name: files[name] for name in job.outputs})
 

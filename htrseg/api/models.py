@@ -3,8 +3,8 @@
 from typing import Any
 
 from htrseg.api.paths import PathName
-from htrseg.formats.model_file import read_model
-from htrseg.models.registry import bundled_models, method_of, model_path
+from htrseg.models.files import bundled_models, model_path
+from htrseg.models.registry import method_of, open_model
 
 
 def list_models() -> dict[str, dict[str, Any]]:
@@ -14,10 +14,10 @@ def list_models() -> dict[str, dict[str, Any]]:
 
 def describe_model(model: PathName) -> dict[str, Any]:
     path = model_path(model)
-    file = read_model(path)
+    file = open_model(path)
     return {
         "file": str(path),
-        "role": method_of(file.architecture).role,
+        "role": ", ".join(method_of(file.architecture).roles),
         "architecture": file.architecture,
         "parameters": sum(tensor.size for tensor in file.tensors.values()),
         "bytes": path.stat().st_size,

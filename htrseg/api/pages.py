@@ -3,11 +3,13 @@
 import warnings
 from pathlib import Path
 
+from htrseg.api.loading import Crew
 from htrseg.api.paths import PathName
 from htrseg.api.steps import Steps
+from htrseg.batch.options import Options
 from htrseg.errors import InputError
 from htrseg.formats.inputs import PageSource, find_pages, load_page
-from htrseg.models.engine import resolve_devices
+from htrseg.models.interfaces import Procedure
 from htrseg.page import Page
 
 
@@ -18,13 +20,15 @@ def transcribe(
     recognizer: PathName = "text",
     score: float | None = None,
     nms: float | None = None,
+    base: PathName | None = None,
+    protocol: Procedure = "default",
     replace_text: bool = False,
     images: PathName | None = None,
     device: str | None = None,
 ) -> Page:
     """Finds and reads the lines of an image. An XML file keeps the lines and text that it has."""
-    steps = Steps.of(model, recognizer, score, nms, replace_text)
-    return _apply(steps, _only_page(source, images, afresh=True), device)
+    steps = Steps.of(model, recognizer, score, nms, replace_text, base=base, protocol=protocol)
+    return _apply(steps, only_page(source, images, afresh=True), device)
 
 
 def segment(
@@ -33,12 +37,14 @@ def segment(
     model: PathName = "lines",
     score: float | None = None,
     nms: float | None = None,
+    base: PathName | None = None,
+    protocol: Procedure = "default",
     images: PathName | None = None,
     device: str | None = None,
 ) -> Page:
     """Finds the regions and lines of an image, or of an XML file's image, in reading order."""
-    steps = Steps.of(model, score=score, nms=nms)
-    return _apply(steps, _only_page(source, images, afresh=True), device)
+    steps = Steps.of(model, score=score, nms=nms, base=base, protocol=protocol)
+    return _apply(steps, only_page(source, images, afresh=True), device)
 
 
 def recognize(
@@ -50,13 +56,13 @@ def recognize(
     device: str | None = None,
 ) -> Page:
     """Reads the lines that an XML file marks. Lines with text keep it, unless `replace_text`."""
-    page = _only_page(source, images, afresh=False)
+    page = only_page(source, images, afresh=False)
     if page.xml is None:
         raise InputError(f"{source}: no PAGE or ALTO file marks its lines; use transcribe")
     return _apply(Steps.of(recognizer=recognizer, replace_text=replace_text), page, device)
 
 
-def _only_page(source: PathName, images: PathName | None, afresh: bool) -> PageSource:
+def only_page(source: PathName, images: PathName | None, afresh: bool) -> PageSource:
     pages = find_pages([Path(source)], images=Path(images) if images else None, afresh=afresh)
     if len(pages) > 1:
         raise InputError(f"{source} holds {len(pages)} pages; transcribe_all and its kin take many")
@@ -64,7 +70,8 @@ def _only_page(source: PathName, images: PathName | None, afresh: bool) -> PageS
 
 
 def _apply(steps: Steps, source: PageSource, device: str | None) -> Page:
-    page, image = load_page(source)
-    for warning in steps.load(resolve_devices(device)[0]).apply(page, image):
+    page, scan = load_page(source)
+    crew = Crew.of(steps.models, Options(workers=1, device=device))
+    for warning in steps.load(crew.devices[0], crew.threads).apply(page, scan):
         warnings.warn(f"{source.name}: {warning}", stacklevel=3)
     return page

@@ -1,26 +1,27 @@
 """Scores predictions, or models, against the truth."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from htrseg import formats
+from htrseg.api.ink_scoring import evaluate_ink
+from htrseg.api.loading import Crew
 from htrseg.api.paths import Inputs, PathName, as_paths
 from htrseg.api.scores import AnyCounts, Scores
+from htrseg.api.tallying import note_training, pair_up, tally
 from htrseg.batch.options import Options
-from htrseg.batch.pool import Failed, attempt, map_items
-from htrseg.batch.runner import failure_of
 from htrseg.errors import InputError
 from htrseg.formats.inputs import find_pages, load_page, read_markup, read_page
-from htrseg.formats.journal import models_behind, uncorrected
-from htrseg.formats.truth import Pair, find_truth, pair_pages
+from htrseg.formats.journal import uncorrected
+from htrseg.formats.masks import Ink
+from htrseg.formats.truth import Pair, find_truth
 from htrseg.metrics import LineCounts, Normalization, TextCounts, count_lines, count_text
 from htrseg.metrics.matching import FOUND_IOU
-from htrseg.models.engine import resolve_devices
-from htrseg.models.registry import trained_on
+from htrseg.models.interfaces import Procedure
 from htrseg.page import Page
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ def cer(
     recognizer: PathName | None = None,
     score: float | None = None,
     nms: float | None = None,
+    base: PathName | None = None,
+    protocol: Procedure = "default",
     normalization: Normalization = "NFC",
     options: Options | None = None,
 ) -> Scores[TextCounts]:
@@ -54,7 +57,7 @@ def cer(
     if recognizer:
         from htrseg.api.steps import Steps
 
-        steps = Steps.of(model, recognizer, score, nms)
+        steps = Steps.of(model, recognizer, score, nms, base=base, protocol=protocol)
     scores = Scores(TextCounts, {"normalization": normalization})
     options = options or Options()
     pairs = _find_pairs(scores, truth, predicted, options)
@@ -67,13 +70,21 @@ def cer(
 
 
 def evaluate(
-    truth: Inputs, predicted: PathName, *, metric: str = "lines", options: Options | None = None
-) -> Scores[LineCounts]:
-    """Precision, recall, F1 and AP of the lines, and their reading order."""
-    if metric != "lines":
-        raise InputError(f"no metric {metric!r}; choose from lines")
-    scores = Scores(LineCounts, {"iou": FOUND_IOU})
+    truth: Inputs,
+    predicted: PathName,
+    *,
+    metric: str = "lines",
+    truth_ink: Ink | None = None,
+    predicted_ink: Ink | None = None,
+    options: Options | None = None,
+) -> Scores[Any]:
+    """`lines`: precision, recall, F1, AP and reading order. `ink`: the DIBCO scores of masks."""
     options = options or Options()
+    if metric == "ink":
+        return evaluate_ink(as_paths(truth), Path(predicted), truth_ink, predicted_ink, options)
+    if metric != "lines":
+        raise InputError(f"no metric {metric!r}; choose from lines, ink")
+    scores = Scores(LineCounts, {"iou": FOUND_IOU})
     pairs = _find_pairs(scores, truth, predicted, options)
     return _score(scores, pairs, count_lines, None, options)
 
@@ -92,15 +103,7 @@ def _find_pairs(
         return options.share([Pair(source) for source in true_pages])
     found = find_pages([Path(predicted)], images=images, exclude=paths[0])
     predictions = [source for source in found if source.xml]
-    pairs = pair_pages(true_pages, predictions)
-    if len(pairs) == len(predictions) == 1 and Path(predicted).is_file():
-        pairs = [Pair(true_pages[0], predictions[0])]
-    paired = {pair.predicted for pair in pairs if pair.predicted}
-    if not paired:
-        raise InputError(f"no PAGE or ALTO file in {predicted} is named like a page of the truth")
-    scores.unpaired_predictions = [source.name for source in predictions if source not in paired]
-    scores.missing_predictions = [p.truth.name for p in options.share(pairs) if not p.predicted]
-    return options.share(pairs)
+    return pair_up(scores, true_pages, predictions, Path(predicted), "PAGE or ALTO file", options)
 
 
 def _has_lines_but_no_text(pairs: Sequence[Pair]) -> bool:
@@ -114,10 +117,6 @@ def _has_lines_but_no_text(pairs: Sequence[Pair]) -> bool:
     return has_lines
 
 
-def _predicted_files(pairs: Sequence[Pair]) -> list[Path]:
-    return [pair.predicted.xml for pair in pairs if pair.predicted and pair.predicted.xml]
-
-
 def _score(
     scores: Scores[AnyCounts],
     pairs: Sequence[Pair],
@@ -125,40 +124,27 @@ def _score(
     steps: "Steps | None",
     options: Options,
 ) -> Scores[AnyCounts]:
+    workers, threads = options.light_workers(len(pairs)), 1
     if steps:
-        workers = options.worker_devices(resolve_devices(options.device), len(pairs))
-    else:
-        workers = options.light_workers(len(pairs))
-    options.progress.begin(len(pairs))
-    with closing(map_items(partial(_start, metric, steps), pairs, workers)) as outcomes:
-        for pair, outcome in outcomes:
-            if isinstance(outcome, Failed):
-                files = [*_predicted_files([pair]), *pair.truth.files]
-                scores.failures.append(failure_of(files, outcome.cause))
-                options.progress.tell(str(scores.failures[-1]))
-                # Failing must not pay: the page costs all its lines, if its truth can be read.
-                outcome = attempt(partial(_as_missed, metric), pair)
-            if not isinstance(outcome, Failed):
-                scores.counts[pair.truth], warnings = outcome
-                for warning in warnings:
-                    options.progress.tell(f"{pair.truth.name}: {warning}")
-            options.progress.advance()
-    models = models_behind(_predicted_files(pairs)) | set(steps.models if steps else ())
-    scores.trained_on = _trained_on(models, pairs)
+        crew = Crew.of(steps.models, options)
+        workers, threads = crew.workers(len(pairs)), crew.threads
+    task = partial(_start, metric, steps, threads)
+    tally(scores, pairs, task, partial(_as_missed, metric), workers, options.progress)
+    note_training(scores, pairs, steps.models if steps else ())
     return scores
 
 
 def _start(
-    metric: Metric[AnyCounts], steps: "Steps | None", device: str
+    metric: Metric[AnyCounts], steps: "Steps | None", threads: int, device: str
 ) -> Callable[[Pair], tuple[AnyCounts, list[str]]]:
-    loaded = steps.load(device) if steps else None
+    loaded = steps.load(device, threads) if steps else None
 
     def work(pair: Pair) -> tuple[AnyCounts, list[str]]:
         if loaded and (loaded.segmenter or pair.predicted):
             source = replace(pair.truth, image=pair.image)
-            truth, image = load_page(source)
+            truth, scan = load_page(source)
             predicted = _prediction(pair, truth)
-            warnings = loaded.apply(predicted, image)
+            warnings = loaded.apply(predicted, scan)
             return metric(truth, predicted), warnings
         truth = read_page(pair.truth)
         return metric(truth, _prediction(pair, truth)), []
@@ -178,14 +164,5 @@ def _prediction(pair: Pair, truth: Page) -> Page:
     return page
 
 
-def _as_missed(metric: Metric[AnyCounts], pair: Pair) -> tuple[AnyCounts, list[str]]:
-    return metric(read_markup(pair.truth), Page()), []
-
-
-def _trained_on(models: set[Path], pairs: Sequence[Pair]) -> list[str]:
-    names = {pair.image: pair.truth.name for pair in pairs if pair.image and pair.image.is_file()}
-    seen: set[Path] = set()
-    for model in models:
-        with suppress(InputError, OSError):  # The model of an earlier run may be gone.
-            seen.update(trained_on(model, list(names)))
-    return sorted(names[image] for image in seen)
+def _as_missed(metric: Metric[AnyCounts], pair: Pair) -> AnyCounts:
+    return metric(read_markup(pair.truth), Page())

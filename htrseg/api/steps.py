@@ -1,16 +1,17 @@
 """What transcribing, segmenting and recognizing do to one page, wherever that runs."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, get_args
 
+from htrseg.api.loading import cached
 from htrseg.api.paths import PathName
 from htrseg.errors import InputError
 from htrseg.formats.digests import file_digest
-from htrseg.imaging import Grey
+from htrseg.imaging import Scan
 from htrseg.models import registry
-from htrseg.models.interfaces import Recognizer, Segmenter
+from htrseg.models.files import model_name, model_path
+from htrseg.models.interfaces import Procedure, Recognizer, Segmenter, Use
 from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
 
@@ -24,6 +25,8 @@ class Steps:
     score: float | None = None
     nms: float | None = None
     replace_text: bool = False
+    base: str | None = None
+    protocol: Procedure = "default"
 
     @classmethod
     def of(
@@ -33,17 +36,27 @@ class Steps:
         score: float | None = None,
         nms: float | None = None,
         replace_text: bool = False,
+        *,
+        base: PathName | None = None,
+        protocol: Procedure = "default",
     ) -> Self:
         """Finds the models' files and checks the call, before any page is touched."""
         for option, value in (("--score", score), ("--nms", nms)):
             if value is not None and not 0 <= value <= 1:
                 raise InputError(f"{option} must be from 0 to 1, not {value}")
+        if protocol not in get_args(Procedure):
+            raise InputError(f"the protocol is default or paper, not {protocol!r}")
         files = [
-            None if name is None else registry.model_path(name).absolute()
-            for name in (model, recognizer)
+            None if name is None else model_path(name).absolute() for name in (model, recognizer)
         ]
         return cls(
-            model=files[0], recognizer=files[1], score=score, nms=nms, replace_text=replace_text
+            model=files[0],
+            recognizer=files[1],
+            score=score,
+            nms=nms,
+            replace_text=replace_text,
+            base=model_name(base) if base else None,
+            protocol=protocol,
         )
 
     @property
@@ -53,13 +66,15 @@ class Steps:
     def settings(self) -> dict[str, object]:
         """A model counts by its content: training again changes it, and moving it does not."""
         files = {"model": self.model, "recognizer": self.recognizer}
+        files["base"] = model_path(self.base) if self.base else None
         return vars(self) | {role: file_digest(path) for role, path in files.items() if path}
 
-    def load(self, device: str) -> "LoadedSteps":
+    def load(self, device: str, threads: int = 1) -> "LoadedSteps":
+        use = Use(device, threads, self.base, self.protocol)
         return LoadedSteps(
             self,
-            _cached(registry.load_segmenter, self.model, device),
-            _cached(registry.load_recognizer, self.recognizer, device),
+            cached(registry.load_segmenter, self.model, use),
+            cached(registry.load_recognizer, self.recognizer, Use(device, threads)),
         )
 
 
@@ -69,27 +84,17 @@ class LoadedSteps:
     segmenter: Segmenter | None
     recognizer: Recognizer | None
 
-    def apply(self, page: Page, image: Grey) -> list[str]:
+    def apply(self, page: Page, scan: Scan) -> list[str]:
         """Changes the page, and returns what the user should know about it."""
         if self.segmenter and not (self.recognizer and page.lines):
             given = {"score": self.steps.score, "nms": self.steps.nms}
             thresholds = replace(
                 self.segmenter.thresholds, **{k: v for k, v in given.items() if v is not None}
             )
-            page.regions = pipeline.segment(image, self.segmenter, thresholds)
+            page.regions = pipeline.segment(scan, self.segmenter, thresholds)
         if not self.recognizer:
             return []
-        unread = pipeline.recognize(page, image, self.recognizer, self.steps.replace_text)
+        unread = pipeline.recognize(page, scan, self.recognizer, self.steps.replace_text)
         if not unread:
             return []
         return [f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"]
-
-
-def _cached(load: Any, path: Path | None, device: str) -> Any:
-    """A loop over pages in Python loads each model once, and again if its file is rewritten."""
-    return _load(load, path, device, path.stat().st_mtime_ns) if path else None
-
-
-@lru_cache(maxsize=4)
-def _load(load: Any, path: Path, device: str, _modified: int) -> Any:
-    return load(path, device)

@@ -6,6 +6,7 @@ from typing import Any
 
 from htrseg.api.paths import Inputs, PathName, as_paths
 from htrseg.errors import InputError
+from htrseg.models.files import model_name
 from htrseg.training.observer import Observer
 from htrseg.training.recipe import merged, parse_changes
 from htrseg.training.run_folder import RunFolder
@@ -20,6 +21,9 @@ def train(
     val: Inputs = (),
     start: PathName | None = None,
     scratch: bool = False,
+    base: PathName | None = None,
+    masks: PathName | None = None,
+    ink_model: PathName | None = None,
     minutes: float | None = None,
     epochs: float | None = None,
     seed: int | None = None,
@@ -30,7 +34,9 @@ def train(
     observer: Observer | None = None,
 ) -> Trained:
     """Trains by a recipe, `lines` by default. `changes` are such as "optimiser.rate=0.001"."""
-    values = recipe_changes(start, scratch, minutes, epochs, seed, changes)
+    values = recipe_changes(
+        start, scratch, minutes, epochs, seed, changes, base=base, masks=masks, ink_model=ink_model
+    )
     folder, observer = RunFolder(Path(output)), observer or Observer()
     name = None if recipe is None else str(recipe)
     if resume:
@@ -58,13 +64,14 @@ def recipe_changes(
     epochs: float | None,
     seed: int | None,
     changes: Sequence[str],
+    **files: PathName | None,
 ) -> dict[str, Any]:
     """Each of these options is short for a change to the recipe."""
     if start is not None and scratch:
         raise InputError("give --from or --scratch, not both")
     if minutes is not None and epochs is not None:
         raise InputError("give --minutes or --epochs, not both")
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = {key: model_name(name) for key, name in files.items() if name}
     if start is not None or scratch:
         values["start"] = None if scratch else str(start)
     if minutes is not None:

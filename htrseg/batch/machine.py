@@ -25,15 +25,24 @@ _THREAD_VARIABLES = (
 
 def default_workers(devices: list[str], cgroup: Path = _CGROUP) -> int:
     """As many as there are cores and memory for. A container may allow less than its host has."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = [cores or 1, psutil.virtual_memory().available // WORKER_BYTES]
-    if quota := _numbers(cgroup / "cpu.max"):
-        limits.append(math.ceil(quota[0] / quota[1]))
+    limits = [_cores(cgroup), psutil.virtual_memory().available // WORKER_BYTES]
     if memory := _numbers(cgroup / "memory.max"):
         limits.append(memory[0] // WORKER_BYTES)
     if "cpu" not in devices:
         limits.append(WORKERS_PER_GPU * len(devices))
     return max(1, min(limits))
+
+
+def usable_cores() -> int:
+    """For the threads of a process that has the machine to itself."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else _cores(_CGROUP)
+
+
+def _cores(cgroup: Path) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quota = _numbers(cgroup / "cpu.max")
+    return min(cores or 1, math.ceil(quota[0] / quota[1])) if quota else cores or 1
 
 
 def _numbers(limit: Path) -> list[int]:

@@ -7,7 +7,18 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from htrseg.cli import cer, convert, demo, evaluate, models, recognize, segment, train, transcribe
+from htrseg.cli import (
+    binarize,
+    cer,
+    convert,
+    demo,
+    evaluate,
+    models,
+    recognize,
+    segment,
+    train,
+    transcribe,
+)
 from htrseg.cli.console import say
 from htrseg.errors import InputError
 
@@ -34,6 +45,7 @@ for command in (
     transcribe.transcribe,
     segment.segment,
     recognize.recognize,
+    binarize.binarize,
     train.train,
     convert.convert,
     cer.cer,

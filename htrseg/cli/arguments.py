@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -34,6 +34,13 @@ Formats = Annotated[
 ]
 MODEL = Option("--model", metavar="MODEL", help="The segmenter: a bundled name or a file.")
 RECOGNIZER = Option("--recognizer", metavar="MODEL", help="The reader: a bundled name or a file.")
+Base = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="SAM's own weights, for Hi-SAM: a .pth file, or hf:OWNER/NAME."),
+]
+Protocol = Annotated[
+    Literal["default", "paper"], Option(help="paper follows the published procedure.")
+]
 Score = Annotated[
     float | None,
     Option(metavar="0..1", help="Keep lines that score this or more. By default the model's own."),

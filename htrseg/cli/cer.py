@@ -27,6 +27,8 @@ def cer(
     recognizer: Annotated[str | None, arg.RECOGNIZER] = None,
     score: arg.Score = None,
     nms: arg.Nms = None,
+    base: arg.Base = None,
+    protocol: arg.Protocol = "default",
     normalization: Annotated[
         Literal["NFC", "NFD", "NFKC", "NFKD", "none"],
         Option(case_sensitive=False, help="The Unicode form in which texts are compared."),
@@ -51,6 +53,8 @@ def cer(
             recognizer=recognizer,
             score=score,
             nms=nms,
+            base=base,
+            protocol=protocol,
             normalization=normalization,
             options=options,
         )

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -7,7 +7,15 @@ import htrseg
 from htrseg.cli import arguments as arg
 from htrseg.cli.scores import print_scores
 
-COLUMNS = {
+INK_COLUMNS = {
+    "pages": "Pages",
+    "f_measure": "F-measure",
+    "psnr": "PSNR",
+    "drd": "DRD",
+    "iou": "IoU",
+    "foreground_iou": "Foreground IoU",
+}
+LINE_COLUMNS = {
     "pages": "Pages",
     "truth": "True",
     "predicted": "Predicted",
@@ -18,20 +26,40 @@ COLUMNS = {
     "ap": "AP",
     "reading_order": "Order",
 }
+_REPORTS = {
+    "lines": (LINE_COLUMNS, "Lines pair one to one, and are found at a box IoU of {iou}."),
+    "ink": (
+        INK_COLUMNS,
+        "Ink is {truth_ink} in the truth, and {predicted_ink} in the predictions.",
+    ),
+}
+Ink = Annotated[
+    Literal["white", "black"] | None,
+    Option(help="The colour of ink in these masks. By default the rarer one in the set."),
+]
 
 
 def evaluate(
     truth: arg.Truth,
-    predicted: Annotated[Path, Option(metavar="PATH", help="PAGE or ALTO files from any tool.")],
-    metric: Annotated[str, Option(metavar="NAME", help="What to measure: lines.")] = "lines",
+    predicted: Annotated[Path, Option(metavar="PATH", help="Any tool's XML or masks.")],
+    metric: Annotated[str, Option(metavar="NAME", help="What to measure: lines or ink.")] = "lines",
+    truth_ink: Ink = None,
+    predicted_ink: Ink = None,
     per_page: arg.PerPage = False,
     as_json: arg.Json = False,
     images: arg.Images = None,
     workers: arg.Workers = None,
     shard: arg.Shard = "1/1",
 ) -> None:
-    """Measure how well lines were found and put in order."""
+    """Measure how well lines were found and put in order, or ink was told from paper."""
     with arg.running(images, workers, shard) as options:
-        scores = htrseg.evaluate(truth, predicted, metric=metric, options=options)
-    method = f"Lines pair one to one, and are found at a box IoU of {scores.settings['iou']}."
-    print_scores(scores, COLUMNS, method, as_json, per_page)
+        scores = htrseg.evaluate(
+            truth,
+            predicted,
+            metric=metric,
+            truth_ink=truth_ink,
+            predicted_ink=predicted_ink,
+            options=options,
+        )
+    columns, method = _REPORTS[metric]
+    print_scores(scores, columns, method.format(**scores.settings), as_json, per_page)

@@ -12,6 +12,8 @@ def segment(
     model: Annotated[str, arg.MODEL] = "lines",
     score: arg.Score = None,
     nms: arg.Nms = None,
+    base: arg.Base = None,
+    protocol: arg.Protocol = "default",
     images: arg.Images = None,
     workers: arg.Workers = None,
     device: arg.Device = None,
@@ -27,6 +29,8 @@ def segment(
             model=model,
             score=score,
             nms=nms,
+            base=base,
+            protocol=protocol,
             options=options,
         )
     finish(report, output)

@@ -6,17 +6,28 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from htrseg.cli import arguments as arg
 from htrseg.cli.console import exit_status, say
 from htrseg.errors import InputError
+
+_USES = {
+    "segmenter": "transcribe scans/ -o out/ --model",
+    "recognizer": "transcribe scans/ -o out/ --recognizer",
+    "binarizer": "binarize scans/ -o masks/ --model",
+}
 
 
 def train(
     recipe: Annotated[
-        str | None, Argument(metavar="[RECIPE]", help="lines (the default), text, or a YAML file.")
+        str | None,
+        Argument(
+            metavar="[RECIPE]",
+            help="lines (the default), text, ink, hi-sam, hi-sam-frozen, or a YAML file.",
+        ),
     ] = None,
     data: Annotated[
         list[Path] | None,
-        Option("--data", metavar="DATA", help="Pages with true PAGE or ALTO; can be repeated."),
+        Option("--data", metavar="DATA", help="Pages with their truth; can be repeated."),
     ] = None,
     val: Annotated[
         list[Path] | None,
@@ -30,6 +41,13 @@ def train(
         Option("--from", metavar="MODEL", help="The model to fine-tune. By default the bundled."),
     ] = None,
     scratch: Annotated[bool, Option("--scratch", help="Start from random weights.")] = False,
+    base: arg.Base = None,
+    masks: Annotated[
+        Path | None, Option(metavar="DIR", help="hi-sam: the pages' ink masks. Else they are made.")
+    ] = None,
+    ink_model: Annotated[
+        str | None, Option(metavar="MODEL", help="hi-sam: the model to make the masks with.")
+    ] = None,
     minutes: Annotated[
         float | None, Option(metavar="M", help="A time budget, which the schedule fits itself to.")
     ] = None,
@@ -57,7 +75,8 @@ def train(
     from htrseg.cli.training_progress import ShownTraining
 
     if print_recipe:
-        values = api.recipe_changes(start, scratch, minutes, epochs, seed, changes or ())
+        files = {"base": base, "masks": masks, "ink_model": ink_model}
+        values = api.recipe_changes(start, scratch, minutes, epochs, seed, changes or (), **files)
         print(api.recipe_text(recipe, values, output if resume else None), end="")
         return
     if output is None:
@@ -70,6 +89,9 @@ def train(
             val=val or (),
             start=start,
             scratch=scratch,
+            base=base,
+            masks=masks,
+            ink_model=ink_model,
             minutes=minutes,
             epochs=epochs,
             seed=seed,
@@ -82,9 +104,8 @@ def train(
     if not result.improved:
         say("Training did not improve on the starting weights, so the model file holds those.")
     before = "" if result.before is None else f" ({result.before:.4f} before)"
-    option = "--model" if result.role == "segmenter" else "--recognizer"
     print(f"Validation {result.metric} {result.best:.4f}{before}. Use the model with:")
-    print(f"htrseg transcribe scans/ -o out/ {option} {shlex.quote(str(result.model))}")
+    print(f"htrseg {_USES[result.role]} {shlex.quote(str(result.model))}")
     raise Exit(exit_status(result.failed_pages, 1))
 
 

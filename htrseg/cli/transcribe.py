@@ -13,6 +13,8 @@ def transcribe(
     recognizer: Annotated[str, arg.RECOGNIZER] = "text",
     score: arg.Score = None,
     nms: arg.Nms = None,
+    base: arg.Base = None,
+    protocol: arg.Protocol = "default",
     replace_text: arg.ReplaceText = False,
     images: arg.Images = None,
     workers: arg.Workers = None,
@@ -34,6 +36,8 @@ def transcribe(
             recognizer=recognizer,
             score=score,
             nms=nms,
+            base=base,
+            protocol=protocol,
             replace_text=replace_text,
             options=options,
         )

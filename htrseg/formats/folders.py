@@ -14,7 +14,8 @@ MARKUP_FOLDERS = frozenset({"page", "page2019", "alto", "gt_xml"})
 IMAGE_FOLDER = "images"
 LAYOUT_FOLDERS = MARKUP_FOLDERS | {IMAGE_FOLDER}
 """These sort a collection's files by type, and are no collections themselves."""
-MASK_FOLDERS = frozenset({"gt", "masks"})
+MASK_FOLDERS = ("gt", "bin_masks_otsu_hi-sam", "bin_masks_otsu_hi-sam2", "masks", "labels")
+"""Beside a folder of images these hold its ink masks, the most trusted first."""
 
 AnyPath = TypeVar("AnyPath", bound=PurePath)
 
@@ -54,13 +55,15 @@ def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
     return folders, files
 
 
-def gather(inputs: Iterable[Path], exclude: Path | None = None) -> list[Given]:
+def gather(
+    inputs: Iterable[Path], exclude: Path | None = None, with_masks: bool = False
+) -> list[Given]:
     """Each file once. The folder `exclude` is searched only if it is an input itself."""
     found: dict[Path, Given] = {}
     for named in _with_lists_opened(inputs):
         if named.is_dir():
             seen = {named.resolve()} | ({exclude.resolve()} if exclude else set())
-            for path in _walk(named, seen):
+            for path in _walk(named, seen, () if with_masks else MASK_FOLDERS):
                 found.setdefault(path, Given(path, named))
         else:
             found.setdefault(named, Given(named, None))
@@ -87,7 +90,9 @@ def _listed(listing: Path) -> Iterator[Path]:
         yield absolute(Path(line) if Path(line).exists() else listing.parent / line)
 
 
-def _walk(folder: Path, seen: set[Path], masks: bool = False) -> Iterator[Path]:
+def _walk(
+    folder: Path, seen: set[Path], mask_folders: tuple[str, ...], masks: bool = False
+) -> Iterator[Path]:
     try:
         folders, files = list_folder(folder)
     except OSError:
@@ -99,5 +104,5 @@ def _walk(folder: Path, seen: set[Path], masks: bool = False) -> Iterator[Path]:
     for child in sorted(folders, key=Path.is_symlink):
         if (real := child.resolve()) not in seen:
             seen.add(real)
-            holds_masks = masks or (beside_images and child.name.lower() in MASK_FOLDERS)
-            yield from _walk(child, seen, holds_masks)
+            holds_masks = masks or (beside_images and child.name.lower() in mask_folders)
+            yield from _walk(child, seen, mask_folders, holds_masks)

@@ -20,7 +20,7 @@ from htrseg.formats.folders import (
 from htrseg.formats.names import plan_names
 from htrseg.formats.pairing import Pairing
 from htrseg.formats.volumes import count_pages, read_numbered
-from htrseg.imaging import Grey, image_size, load_image
+from htrseg.imaging import Scan, image_size
 from htrseg.page import Page
 
 SPLITS = ("train", "val", "test")
@@ -28,13 +28,15 @@ SPLITS = ("train", "val", "test")
 
 @dataclass(frozen=True, kw_only=True)
 class PageSource:
-    """Where a page is. It has an image, an XML file, or both."""
+    """Where a page is. It has at least one of its files."""
 
     name: str
     """Relative, with slashes and without a suffix. No two pages of a search share one."""
     image: Path | None = None
     xml: Path | None = None
     """PAGE, ALTO or htrseg's JSON."""
+    mask: Path | None = None
+    """Its ink, where that was looked for."""
     number: int | None = None
     """From 1, in a file that holds several pages."""
 
@@ -45,7 +47,7 @@ class PageSource:
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.image, self.xml) if path]
+        return [path for path in (self.image, self.xml, self.mask) if path]
 
 
 def find_pages(
@@ -115,25 +117,27 @@ def find_splits(folder: Path) -> dict[str, Path]:
     return {split: by_name[split] for split in SPLITS if split in by_name}
 
 
-def load_page(source: PageSource) -> tuple[Page, Grey]:
+def load_page(source: PageSource) -> tuple[Page, Scan]:
     """The page, in its image's pixels and empty if there is no XML, and the image."""
     page = read_markup(source)
     if source.image is None and source.number:
         raise InputError(f"{source.xml}: it holds several pages; split it with `htrseg convert`")
     if source.image is None:
         raise InputError(f"{source.xml}: its image was not found; say where it is with --images")
-    image = load_image(source.image)
-    height, width = image.shape
-    return _on_image(page, source.image, width, height), image
+    return fit_page(page, source.image), Scan(source.image)
 
 
 def read_page(source: PageSource) -> Page:
-    """As `load_page`, but it reads only the image's header, and can do without an image."""
+    """The page alone, which can do without an image."""
     return fit_page(read_markup(source), source.image)
 
 
 def fit_page(page: Page, image: Path | None) -> Page:
-    return _on_image(page, image, *image_size(image)) if image else page
+    if image:
+        page = formats.fit_to_image(page, *image_size(image))
+        page.image_path = image
+        page.image_name = page.image_name or image.name
+    return page
 
 
 def read_markup(source: PageSource) -> Page:
@@ -141,10 +145,3 @@ def read_markup(source: PageSource) -> Page:
     if source.xml is None:
         return Page()
     return read_numbered(source.xml, source.number) if source.number else formats.read(source.xml)
-
-
-def _on_image(page: Page, image: Path, width: int, height: int) -> Page:
-    page = formats.fit_to_image(page, width, height)
-    page.image_path = image
-    page.image_name = page.image_name or image.name
-    return page

@@ -29,6 +29,16 @@ class ModelFile:
     graph: bytes = b""
     """An ONNX graph without weights; its initializers are named after the tensors."""
     provenance: dict[str, Any] = field(default_factory=dict)
+    path: Path | None = None
+    """Where it was read from."""
+
+
+def is_own(path: Path) -> bool:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return _METADATA_KEY in (file.metadata() or {})
+    except (safetensors.SafetensorError, OSError):
+        return False
 
 
 def read_model(path: Path) -> ModelFile:
@@ -48,6 +58,7 @@ def read_model(path: Path) -> ModelFile:
             header["shapes"],
             graph,
             header["provenance"],
+            path,
         )
     except (safetensors.SafetensorError, OSError, json.JSONDecodeError) as error:
         raise InputError(f"{path} is not a readable model file: {error}") from error

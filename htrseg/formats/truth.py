@@ -22,15 +22,19 @@ class Pair:
 def find_truth(
     truth: Sequence[Path], *, images: Path | None = None, exclude: Path | None = None
 ) -> list[PageSource]:
-    """As `find_pages`, but a score over training and test pages together would mean nothing."""
-    for folder in truth:
-        if len(splits := find_splits(folder)) > 1:
-            choices = ", ".join(map(str, splits.values()))
-            raise InputError(f"{folder} holds several splits. Which is to be scored? {choices}")
+    refuse_splits(truth)
     pages = find_pages(truth, images=images, exclude=exclude)
     if not any(page.xml for page in pages):
         raise InputError(f"no PAGE or ALTO files in {', '.join(map(str, truth))}")
     return pages
+
+
+def refuse_splits(truth: Sequence[Path]) -> None:
+    """A score over training and test pages together would mean nothing."""
+    for folder in truth:
+        if len(splits := find_splits(folder)) > 1:
+            choices = ", ".join(map(str, splits.values()))
+            raise InputError(f"{folder} holds several splits. Which is to be scored? {choices}")
 
 
 def _stem(source: PageSource) -> str:

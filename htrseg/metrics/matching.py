@@ -1,26 +1,28 @@
 """Pairs true and predicted lines by the overlap of their boxes."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.geometry import bounds, box_iou
-from htrseg.page import Line
+from htrseg.page import Element, Line
 
 FOUND_IOU = 0.5
 
+Shape = TypeVar("Shape", bound=Element)
 Match = tuple[int, int, float]
 """The index of the true line, that of the predicted line, and their IoU."""
 
 
-def line_boxes(lines: Sequence[Line]) -> NDArray[np.float64]:
+def line_boxes(lines: Sequence[Element]) -> NDArray[np.float64]:
     """(N, 4). A line without an outline has an empty box."""
     boxes = [bounds(line.polygon) if len(line.polygon) >= 3 else (0, 0, 0, 0) for line in lines]
     return np.array(boxes, np.float64).reshape(-1, 4)
 
 
-def outlined(lines: Sequence[Line]) -> list[Line]:
+def outlined(lines: Sequence[Shape]) -> list[Shape]:
     """The lines whose box has an area. No others can be matched, so no others are scored."""
     boxes = zip(lines, line_boxes(lines).tolist(), strict=True)
     return [line for line, (left, top, right, bottom) in boxes if right > left and bottom > top]

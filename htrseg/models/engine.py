@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
+from htrseg.models.interfaces import Use
 
 Engine: TypeAlias = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
-"""Grey images (B, H, W) to the network's output."""
+"""Images, grey (B, H, W) or colour (B, H, W, 3), to the network's output."""
 
 
 def resolve_devices(device: str | None) -> list[str]:
@@ -33,14 +34,14 @@ def resolve_devices(device: str | None) -> list[str]:
     return chosen
 
 
-def open_engine(model: ModelFile, network_module: str, device: str, threads: int) -> Engine:
-    if device == "cpu":
-        return OnnxEngine(model, threads)
+def open_engine(model: ModelFile, network_module: str, use: Use) -> Engine:
+    if use.device == "cpu":
+        return OnnxEngine(model, use.threads)
     from htrseg.models.torch_bridge import load_tensors, torch_engine
 
     network = import_module(network_module).build(model.settings)
     load_tensors(network, model.tensors)
-    return torch_engine(network.to(device).eval())
+    return torch_engine(network.to(use.device).eval())
 
 
 def check_tensors(expected: Mapping[str, Sequence[int]], tensors: Mapping[str, Any]) -> None:

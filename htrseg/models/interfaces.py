@@ -2,10 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol, TypeAlias
 
-from htrseg.imaging import Grey
+from htrseg.imaging import Grey, Mask, Scan
 from htrseg.page import Line, Word
+
+Procedure: TypeAlias = Literal["default", "paper"]
+
+
+@dataclass(frozen=True)
+class Use:
+    """How a model is to be run."""
+
+    device: str = "cpu"
+    threads: int = 1
+    base: str | None = None
+    """The weights that its file borrows a frozen part from."""
+    protocol: Procedure = "default"
 
 
 @dataclass(frozen=True)
@@ -27,7 +40,7 @@ class Segmenter(Protocol):
     score_range: ThresholdRange
     nms_range: ThresholdRange
 
-    def candidates(self, image: Grey) -> list[Line]:
+    def candidates(self, scan: Scan) -> list[Line]:
         """Finished, scored lines that depend on no threshold."""
 
     def select(self, candidates: Sequence[Line], thresholds: Thresholds) -> list[Line]:
@@ -39,6 +52,10 @@ class Reading:
     text: str
     confidence: float
     words: list[Word]
+
+
+class InkModel(Protocol):
+    def ink(self, scan: Scan) -> Mask: ...
 
 
 class Recognizer(Protocol):

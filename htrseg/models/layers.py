@@ -1,6 +1,10 @@
 """Building blocks that the small networks share."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 from torch import Tensor, nn
+from torch.nn import functional
 
 
 def normed(
@@ -17,3 +21,37 @@ def convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> 
 class Residual(nn.Sequential):
     def forward(self, features: Tensor) -> Tensor:
         return features + super().forward(features)
+
+
+def context_block(width: int) -> Residual:
+    """Sees far at little cost."""
+    return Residual(
+        *normed(width, width, kernel=7, groups=width),
+        convolution(width, 3 * width, kernel=1),
+        *normed(3 * width, width, kernel=1),
+    )
+
+
+def narrowing(widths: Sequence[int]) -> nn.ModuleList:
+    """From each level of a pyramid to the width of the next finer one, the coarsest first."""
+    return nn.ModuleList(
+        nn.Sequential(*normed(wide, slim, kernel=1)) for wide, slim in pairwise(widths[::-1])
+    )
+
+
+class Pyramid(nn.Module):
+    """Down by halves and up again. The head gives four pixels for each of the finest level."""
+
+    down: nn.ModuleList
+    narrow: nn.ModuleList
+    up: nn.ModuleList
+    head: nn.Conv2d
+
+    def forward(self, features: Tensor) -> Tensor:
+        skips = []
+        for stage in self.down:
+            features = stage(features)
+            skips.append(features)
+        for narrow, stage, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
+            features = stage(functional.interpolate(narrow(features), scale_factor=2.0) + skip)
+        return functional.pixel_shuffle(self.head(features), 2)

@@ -3,27 +3,35 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from htrseg.errors import InputError
-from htrseg.formats.model_file import fingerprint, read_model
-from htrseg.models.interfaces import Recognizer, Segmenter
+from htrseg.formats.checkpoints import read_checkpoint
+from htrseg.formats.model_file import ModelFile, fingerprint, is_own, read_model
+from htrseg.models.files import model_path
+from htrseg.models.interfaces import InkModel, Recognizer, Segmenter, Use
 
-WEIGHTS = Path(__file__).parents[1] / "weights"
+_PLAIN_USE = Use()
 
 
 @dataclass(frozen=True)
 class Method:
-    role: str
     package: str
-    """It has `load(model_file, device, threads)`, and a module `task` with a class `Task`."""
+    """It has `load_<role>(model_file, use)` for each role, and a module `task` with a `Task`."""
+    roles: tuple[str, ...]
+    signature: str | None = None
+    """How tensors begin in its authors' checkpoints, which the package's `adopt` then reads."""
+    heavy: bool = False
+    """Too large for a copy in each worker, so one worker gets a whole device."""
 
 
 METHODS = {
-    "lines": Method("segmenter", "htrseg.models.lines"),
-    "text": Method("recognizer", "htrseg.models.text"),
+    "lines": Method("htrseg.models.lines", ("segmenter",)),
+    "text": Method("htrseg.models.text", ("recognizer",)),
+    "ink": Method("htrseg.models.ink", ("binarizer",)),
+    "hi-sam": Method("htrseg.models.hi_sam", ("segmenter", "binarizer"), "mask_decoder.", True),
 }
 
 
@@ -33,31 +41,30 @@ def method_of(architecture: str) -> Method:
     return METHODS[architecture]
 
 
-def bundled_models() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(WEIGHTS.glob("*.safetensors"))}
+def open_model(name_or_path: str | PathLike[str]) -> ModelFile:
+    """One of ours, or a published checkpoint in the same form."""
+    path = model_path(name_or_path)
+    if is_own(path):
+        return read_model(path)
+    checkpoint = read_checkpoint(path)
+    for method in METHODS.values():
+        if method.signature and any(n.startswith(method.signature) for n in checkpoint.tensors):
+            return import_module(method.package).adopt(checkpoint)
+    raise InputError(f"{path} is not an htrseg model, nor a checkpoint of a method that it knows")
 
 
-def model_path(name_or_path: str | PathLike[str]) -> Path:
-    """The file of a bundled name, of a run folder, or the file itself."""
-    bundled = bundled_models()
-    path = bundled.get(fspath(name_or_path), Path(name_or_path))
-    if path.is_dir():
-        path = path / "best.safetensors"
-    if not path.is_file():
-        raise InputError(f"no model {path}: give a file, or one of {', '.join(bundled)}")
-    return path
-
-
-def load_segmenter(
-    name_or_path: str | PathLike[str] = "lines", device: str = "cpu", threads: int = 1
-) -> Segmenter:
-    return _load("segmenter", name_or_path, device, threads)
+def load_segmenter(name_or_path: str | PathLike[str] = "lines", use: Use = _PLAIN_USE) -> Segmenter:
+    return _load("segmenter", name_or_path, use)
 
 
 def load_recognizer(
-    name_or_path: str | PathLike[str] = "text", device: str = "cpu", threads: int = 1
+    name_or_path: str | PathLike[str] = "text", use: Use = _PLAIN_USE
 ) -> Recognizer:
-    return _load("recognizer", name_or_path, device, threads)
+    return _load("recognizer", name_or_path, use)
+
+
+def load_binarizer(name_or_path: str | PathLike[str] = "ink", use: Use = _PLAIN_USE) -> InkModel:
+    return _load("binarizer", name_or_path, use)
 
 
 def trained_on(name_or_path: str | PathLike[str], images: Sequence[Path]) -> list[Path]:
@@ -66,12 +73,12 @@ def trained_on(name_or_path: str | PathLike[str], images: Sequence[Path]) -> lis
     return [image for image in images if fingerprint(image) in seen]
 
 
-def _load(role: str, name_or_path: str | PathLike[str], device: str, threads: int) -> Any:
-    model = read_model(model_path(name_or_path))
+def _load(role: str, name_or_path: str | PathLike[str], use: Use) -> Any:
+    model = open_model(name_or_path)
     method = method_of(model.architecture)
-    if method.role != role:
-        raise InputError(f"{name_or_path} is a {method.role}, but a {role} is needed here")
+    if role not in method.roles:
+        raise InputError(f"{name_or_path} is a {method.roles[0]}, but a {role} is needed here")
     try:
-        return import_module(method.package).load(model, device, threads)
+        return getattr(import_module(method.package), f"load_{role}")(model, use)
     except InputError as error:
         raise InputError(f"{name_or_path}: {error}") from error

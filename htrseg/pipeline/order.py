@@ -1,6 +1,7 @@
 """Puts any segmenter's lines in reading order, and groups them into regions."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 
 import cv2
@@ -31,7 +32,15 @@ def arrange(lines: Sequence[Line]) -> list[Region]:
         waiting = list(itertools.compress(waiting, ~alike))
     if unplaced := [line for line, ribbon in shapes.items() if not ribbon]:
         regions.append(Region(lines=unplaced))
-    return regions
+    return _as_paragraphs(regions) if any(line.paragraph is not None for line in lines) else regions
+
+
+def _as_paragraphs(regions: list[Region]) -> list[Region]:
+    """The segmenter's own groups, each in the place of its first line."""
+    groups = defaultdict(list)
+    for line in (line for region in regions for line in region.lines):
+        groups[line.paragraph].append(line)
+    return [_region(lines) for lines in groups.values()]
 
 
 def _main_direction(chords: Points) -> tuple[Points, NDArray[np.bool_]]:

@@ -7,6 +7,7 @@ from accelerate import Accelerator
 
 from htrseg.batch.machine import default_workers
 from htrseg.models.engine import resolve_devices
+from htrseg.models.torch_bridge import has_bf16
 from htrseg.training.recipe import Recipe
 
 
@@ -30,12 +31,7 @@ def choose_hardware(recipe: Recipe, device: str | None) -> Hardware:
     gpu = chosen.type == "cuda"
     if gpu:
         torch.cuda.set_device(chosen)
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        # Elsewhere bf16 is emulated, and far slower than float32.
-        has = torch.cpu.get_capabilities()
-        native = bool(has.get("avx512_bf16") or has.get("amx_bf16"))
-    half = native if recipe.precision == "auto" else recipe.precision == "bf16"
+    half = has_bf16(chosen) if recipe.precision == "auto" else recipe.precision == "bf16"
     loaders = recipe.loaders
     if loaders is None:
         loaders = min(default_workers(["cpu"]) - 1, 12) if gpu else 0

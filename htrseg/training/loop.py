@@ -7,20 +7,21 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate.utils import convert_to_fp32
 from torch import Tensor, nn
 
 from htrseg.errors import InputError
-from htrseg.formats.inputs import load_page
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import OnnxEngine
 from htrseg.models.learning import Task
 from htrseg.models.torch_bridge import (
+    autocast,
     check_agreement,
     export_graph,
-    shapes_of,
+    own_state,
     tensors_of,
 )
-from htrseg.training.data import Split, batches
+from htrseg.training.data import Examples, batches
 from htrseg.training.hardware import Hardware
 from htrseg.training.observer import Observer
 from htrseg.training.optimiser import build_optimisers, rate_factor
@@ -30,6 +31,7 @@ from htrseg.training.run_folder import RunFolder
 _STEPS_A_RECORD = 50
 _SECONDS_A_STATE = 60
 _MOST_TIME_VALIDATING = 0.2
+_MOST_VALIDATIONS = 100
 
 
 @dataclass
@@ -41,6 +43,9 @@ class Standing:
     before: float | None = None
     best: float | None = None
     best_step: int = 0
+    in_vain: int = 0
+    """Validations since the last gain, or since the rate was lowered."""
+    lowered: bool = False
 
 
 class Loop:
@@ -49,36 +54,35 @@ class Loop:
         task: Task,
         network: nn.Module,
         recipe: Recipe,
-        split: Split,
+        validation: Examples,
         provenance: dict[str, Any],
         hardware: Hardware,
         folder: RunFolder,
         observer: Observer,
     ) -> None:
-        self._task, self._recipe, self._split = task, recipe, split
+        self._task, self._recipe, self._validation = task, recipe, validation
         self._provenance, self._hardware = provenance, hardware
         self._folder, self._observer = folder, observer
         self.standing = Standing()
-        # The graph holds no weights, so one export serves every save, and fails early if at all.
-        self._example = task.batch(np.random.default_rng(recipe.seed))["images"][:1]
-        self._graph = export_graph(network, self._example, task.free_axes)
+        self._graph = b""
+        if task.free_axes is not None:
+            # It holds no weights, so one export serves every save, and fails early if at all.
+            self._example = task.batch(np.random.default_rng(recipe.seed))["images"][:1]
+            self._graph = export_graph(network, self._example, task.free_axes)
         self._network = network.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        if recipe.start and recipe.freeze_norms:
-            for module in network.modules():
-                if isinstance(module, nn.BatchNorm2d):
-                    module.eval()
+        self._set_training()
         self._prepared = hardware.accelerator.prepare(self._network)
         self._optimisers = build_optimisers(self._network, recipe.optimiser, hardware.dtype)
 
     def restore(self, state: dict[str, Any]) -> None:
         self.standing = Standing(**state["standing"])
-        self._network.load_state_dict(state["network"])
+        self._network.load_state_dict(self._network.state_dict() | state["network"])
         for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
             optimiser.load_state_dict(saved)
 
     def run(self) -> Standing:
         recipe, standing, hardware = self._recipe, self.standing, self._hardware
-        if recipe.start and standing.before is None:
+        if (recipe.start or recipe.base) and standing.before is None:
             standing.before = self._validate()
         self._save_state()
         stream = batches(self._task, recipe.seed, standing.step, hardware.loaders, hardware.is_gpu)
@@ -97,11 +101,32 @@ class Loop:
                 losses.clear()
             if validate:
                 self._validate()
+                progress = 1 if self._out_of_patience() else progress
             if validate or standing.seconds > saved + _SECONDS_A_STATE:
                 self._save_state()
                 saved = standing.seconds
-        check_agreement(self._network.eval(), self._model(), self._example)
+        if self._graph:
+            check_agreement(self._network.eval(), self._model(), self._example)
         return standing
+
+    def _set_training(self) -> None:
+        self._network.train()
+        if self._recipe.start and self._recipe.freeze_norms:
+            for module in self._network.modules():
+                if isinstance(module, nn.BatchNorm2d):
+                    module.eval()
+
+    def _out_of_patience(self) -> bool:
+        """The first time that it runs out, the rate falls instead. The best score stands."""
+        standing, patience = self.standing, self._recipe.patience
+        if patience is None or standing.in_vain < patience:
+            return False
+        if standing.lowered:
+            self._observer.say(f"No gain in {patience} validations: the run ends")
+            return True
+        self._observer.say(f"No gain in {patience} validations: the rate falls to a tenth")
+        standing.in_vain, standing.lowered = 0, True
+        return False
 
     def _progress(self) -> float:
         if self._recipe.epochs:
@@ -111,7 +136,7 @@ class Loop:
         return self.standing.seconds / (budget - last_validation)
 
     def _validation_is_due(self, previous: float, progress: float) -> bool:
-        count = self._recipe.validations
+        count = self._recipe.validations or self._recipe.epochs or _MOST_VALIDATIONS
         if not self._recipe.epochs and self.standing.validation_seconds:
             time_for_them = _MOST_TIME_VALIDATING * 60 * self._recipe.minutes
             count = min(count, int(time_for_them / self.standing.validation_seconds))
@@ -123,18 +148,18 @@ class Loop:
         batch = {key: value.to(hardware.device, non_blocking=True) for key, value in batch.items()}
         loss = self._task.loss(self._forward, batch)
         hardware.accelerator.backward(loss)
-        hardware.accelerator.clip_grad_norm_(self._network.parameters(), 2.0)
-        peak = settings.rate if self._recipe.start else settings.scratch_rate
+        hardware.accelerator.clip_grad_norm_(self._network.parameters(), settings.clip)
+        peak = settings.rate if self._recipe.start else settings.scratch_rate or settings.rate
+        peak *= 0.1 if self.standing.lowered else 1
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = peak * rate_factor(progress, settings)
             optimiser.step()
             optimiser.zero_grad()
         return loss.detach()
 
-    def _forward(self, images: Tensor) -> Tensor:
-        dtype = self._hardware.dtype
-        with torch.autocast(self._hardware.device.type, dtype, enabled=dtype != torch.float32):
-            return self._prepared(images).float()
+    def _forward(self, *inputs: Any) -> Any:
+        with autocast(self._hardware.device, self._hardware.dtype):
+            return convert_to_fp32(self._prepared(*inputs))
 
     def _record(self, losses: list[Tensor], progress: float) -> None:
         loss = torch.stack(losses).mean().item()
@@ -147,15 +172,20 @@ class Loop:
         task, standing, began = self._task, self.standing, time.monotonic()
         self._observer.progress("Validating", min(self._progress(), 1))
         model = self._model()
-        # The loaders' cores stand idle meanwhile, and a CPU meets new image sizes at no cost.
-        engine = OnnxEngine(model, max(torch.get_num_threads(), self._hardware.loaders))
-        score = task.validate(engine, map(load_page, self._split.val))
+        engine: Any = (self._network.eval(), self._hardware.dtype)
+        if self._graph:
+            # The loaders' cores stand idle meanwhile, and a CPU meets new image sizes at no cost.
+            engine = OnnxEngine(model, max(torch.get_num_threads(), self._hardware.loaders))
+        counts = [task.count(engine, example) for example in self._validation]
+        self._set_training()
+        score = task.score(counts[0].total(counts))
         standing.validation_seconds = time.monotonic() - began
 
         sign = 1 if task.higher_is_better else -1
         gain = math.inf if standing.best is None else sign * (score - standing.best)
         # A tie goes to the longer training, but not against the starting weights.
         improved = gain > 0 or (gain == 0 and standing.best_step > 0)
+        standing.in_vain = 0 if gain > 0 else standing.in_vain + 1
         if improved:
             standing.best, standing.best_step = score, standing.step
             minutes = round(standing.seconds / 60, 1)
@@ -176,11 +206,12 @@ class Loop:
         )
 
     def _model(self) -> ModelFile:
+        tensors = tensors_of(self._network)
         return ModelFile(
             self._recipe.architecture,
             self._task.settings,
-            tensors_of(self._network),
-            shapes_of(self._network),
+            tensors,
+            {name: list(tensor.shape) for name, tensor in tensors.items()},
             self._graph,
             self._provenance,
         )
@@ -191,7 +222,7 @@ class Loop:
                 "standing": asdict(self.standing),
                 "settings": self._task.settings,
                 "provenance": self._provenance,
-                "network": self._network.state_dict(),
+                "network": own_state(self._network),
                 "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
             }
         )

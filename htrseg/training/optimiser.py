@@ -25,6 +25,8 @@ class Muon(torch.optim.Optimizer):
         (group,) = self.param_groups
         by_shape = defaultdict(list)
         for parameter in group["params"]:
+            if parameter.grad is None:  # a part that this page had no truth for
+                parameter.grad = torch.zeros_like(parameter)
             by_shape[parameter.shape].append(parameter)
         for shape, parameters in by_shape.items():
             gradients = torch.stack([parameter.grad for parameter in parameters]).flatten(2)
@@ -53,9 +55,16 @@ def _orthogonal(matrices: Tensor, dtype: torch.dtype) -> Tensor:
 def build_optimisers(
     network: nn.Module, settings: Optimiser, dtype: torch.dtype
 ) -> list[torch.optim.Optimizer]:
+    learning = {
+        n: parameter for n, parameter in network.named_parameters() if parameter.requires_grad
+    }
+    if settings.kind == "adamw":
+        return [
+            torch.optim.AdamW(learning.values(), weight_decay=settings.weight_decay, foreach=True)
+        ]
     hidden: list[nn.Parameter] = []
     rest: list[nn.Parameter] = []
-    for name, parameter in network.named_parameters():
+    for name, parameter in learning.items():
         # First layers and depthwise kernels have one input channel.
         mixes = parameter.ndim > 1 and parameter.shape[1] > 1
         (hidden if mixes and not name.startswith("head") else rest).append(parameter)

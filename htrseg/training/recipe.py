@@ -17,8 +17,10 @@ RECIPES = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 
 class Optimiser(Section):
+    kind: Literal["muon", "adamw"] = "muon"
     rate: float = Field(gt=0)
-    scratch_rate: float = Field(gt=0)
+    scratch_rate: float | None = Field(None, gt=0)
+    clip: float = Field(2.0, gt=0)
     weight_decay: float = Field(ge=0)
     warmup: float = Field(ge=0, le=1)
     decay: float = Field(ge=0, le=1)
@@ -27,13 +29,17 @@ class Optimiser(Section):
 class Recipe(Section):
     architecture: str
     start: str | None
+    base: str | None = None
+    masks: str | None = None
+    ink_model: str = "ink"
     minutes: float = Field(gt=0)
     epochs: float | None = Field(gt=0)
+    patience: int | None = Field(None, ge=1)
     seed: int = Field(ge=0)
-    validations: int = Field(ge=1)
+    validations: int | None = Field(ge=1)
     held_out: float = Field(gt=0, lt=1)
     balance: float = Field(ge=0, le=1)
-    freeze_norms: bool
+    freeze_norms: bool = False
     precision: Literal["auto", "bf16", "fp32"]
     loaders: int | None = Field(ge=0)
     optimiser: Optimiser
@@ -42,16 +48,14 @@ class Recipe(Section):
 
     def as_yaml(self) -> str:
         """Without the alphabet, which the starting model and the data decide."""
-        values = self.model_dump(exclude={"model": {"alphabet"}})
+        values = self.model_dump(exclude={"model": {"alphabet"}}, exclude_unset=True)
         return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
 
 
 def read_recipe(name_or_path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The values of the architecture's bundled recipe, and those that a file sets over them."""
     bundled = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
-    if path := bundled.get(str(name_or_path)):
-        return _parsed(path.read_bytes(), str(path)), {}
-    path, choices = Path(name_or_path), ", ".join(bundled)
+    path, choices = bundled.get(str(name_or_path), Path(name_or_path)), ", ".join(bundled)
     if not path.is_file():
         raise InputError(f"no recipe {path}: give a YAML file, or one of {choices}")
     values = _parsed(path.read_bytes(), str(path))
@@ -60,6 +64,8 @@ def read_recipe(name_or_path: str | Path) -> tuple[dict[str, Any], dict[str, Any
         raise InputError(
             f"{path} needs `architecture:` with one of {choices}, not {architecture!r}"
         )
+    if path == bundled[str(architecture)]:
+        return values, {}
     return read_recipe(str(architecture))[0], values
 
 

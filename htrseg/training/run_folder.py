@@ -3,6 +3,7 @@
 import io
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from htrseg.training.data import Split
 from htrseg.training.recipe import Recipe
 
 _FORMAT_VERSION = 1
+_SOURCE: dict[str, Any] = {"name": str, "image": Path, "xml": Path, "mask": Path}
 _FILES = ("recipe.yaml", "split.json", "log.jsonl", "state.pt", "best.safetensors")
 
 
@@ -50,9 +52,21 @@ class RunFolder:
         for name in _FILES:
             (self.path / name).unlink(missing_ok=True)
 
+    @property
+    def masks(self) -> Path:
+        return self.path / "masks"
+
+    def link_base(self, base: Path) -> None:
+        """A model finds its base beside itself. Where links cannot be made, it asks for --base."""
+        link, target = self.path / base.name, base.resolve()
+        with suppress(OSError):
+            if link.is_symlink():
+                link.unlink()
+            link.symlink_to(target)
+
     def save_plan(self, recipe: Recipe, split: Split) -> None:
         pages = {
-            part: [{"name": s.name, "image": str(s.image), "xml": str(s.xml)} for s in sources]
+            part: [{k: str(v) for k in _SOURCE if (v := getattr(s, k))} for s in sources]
             for part, sources in vars(split).items()
         }
         write_atomically(self.recipe, recipe.as_yaml().encode())
@@ -60,10 +74,8 @@ class RunFolder:
 
     def read_split(self) -> Split:
         parts = {
-            part: [
-                PageSource(name=p["name"], image=Path(p["image"]), xml=Path(p["xml"])) for p in ps
-            ]
-            for part, ps in json.loads((self.path / "split.json").read_bytes()).items()
+            part: [PageSource(**{k: _SOURCE[k](v) for k, v in page.items()}) for page in pages]
+            for part, pages in json.loads((self.path / "split.json").read_bytes()).items()
         }
         return Split(**parts)
 

@@ -2,8 +2,9 @@
 
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import open_engine
+from htrseg.models.interfaces import Use
 from htrseg.models.lines.segmenter import LineSegmenter
 
 
-def load(model: ModelFile, device: str, threads: int) -> LineSegmenter:
-    return LineSegmenter(open_engine(model, f"{__name__}.network", device, threads), model.settings)
+def load_segmenter(model: ModelFile, use: Use) -> LineSegmenter:
+    return LineSegmenter(open_engine(model, f"{__name__}.network", use), model.settings)

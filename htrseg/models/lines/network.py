@@ -3,9 +3,8 @@
 from typing import Any
 
 from torch import Tensor, nn
-from torch.nn import functional
 
-from htrseg.models.layers import Residual, convolution, normed
+from htrseg.models.layers import Pyramid, Residual, context_block, convolution, narrowing, normed
 from htrseg.models.lines.maps import CORE
 
 
@@ -13,16 +12,7 @@ def _local_block(width: int) -> Residual:
     return Residual(convolution(width, width), *normed(width, width))
 
 
-def _context_block(width: int) -> Residual:
-    """Sees far at little cost: only the columns around a gap tell whether it ends a line."""
-    return Residual(
-        *normed(width, width, kernel=7, groups=width),
-        convolution(width, 3 * width, kernel=1),
-        *normed(3 * width, width, kernel=1),
-    )
-
-
-class LineNetwork(nn.Module):
+class LineNetwork(Pyramid):
     def __init__(self, widths: list[int], context_blocks: int, outputs: int) -> None:
         super().__init__()
         by2, by4, by8, by16, by32 = widths
@@ -30,20 +20,17 @@ class LineNetwork(nn.Module):
             [
                 nn.Sequential(convolution(1, by2, 2), convolution(by2, by4, 2)),
                 nn.Sequential(convolution(by4, by8, 2), _local_block(by8)),
-                nn.Sequential(convolution(by8, by16, 2), _local_block(by16), _context_block(by16)),
+                nn.Sequential(convolution(by8, by16, 2), _local_block(by16), context_block(by16)),
                 nn.Sequential(
                     convolution(by16, by32, 2),
-                    *(_context_block(by32) for _ in range(context_blocks)),
+                    *(context_block(by32) for _ in range(context_blocks)),
                 ),
             ]
         )
-        self.narrow = nn.ModuleList(
-            nn.Sequential(*normed(wide, slim, kernel=1))
-            for wide, slim in ((by32, by16), (by16, by8), (by8, by4))
-        )
+        self.narrow = narrowing(widths[1:])
         self.up = nn.ModuleList(
             [
-                nn.Sequential(convolution(by16, by16), _context_block(by16)),
+                nn.Sequential(convolution(by16, by16), context_block(by16)),
                 convolution(by8, by8),
                 convolution(by4, by4),
             ]
@@ -54,13 +41,7 @@ class LineNetwork(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         """Grey images (B, H, W), with sides multiples of 32, to maps (B, outputs, H / 2, W / 2)."""
-        features, skips = images[:, None] / 64 - 2.5, []
-        for stage in self.down:
-            features = stage(features)
-            skips.append(features)
-        for narrow, stage, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
-            features = stage(functional.interpolate(narrow(features), scale_factor=2.0) + skip)
-        return functional.pixel_shuffle(self.head(features), 2)
+        return super().forward(images[:, None] / 64 - 2.5)
 
 
 def build(settings: dict[str, Any]) -> LineNetwork:

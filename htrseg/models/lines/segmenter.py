@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.geometry import drop_covered
-from htrseg.imaging import Grey
+from htrseg.imaging import Grey, Scan
 from htrseg.models.engine import Engine
 from htrseg.models.interfaces import ThresholdRange, Thresholds
 from htrseg.models.lines import maps
@@ -38,7 +38,8 @@ class LineSegmenter:
         self._line_height = settings["line_height"]
         self.thresholds = Thresholds(**settings["thresholds"])
 
-    def candidates(self, image: Grey) -> list[Line]:
+    def candidates(self, scan: Scan) -> list[Line]:
+        image = scan.grey
         output, size = self._look_at_best_scale(image)
         lines, page_size = decode(output), np.array(image.shape[::-1])
         for line in lines:

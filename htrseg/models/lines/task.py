@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,23 +11,25 @@ from torch import Tensor, nn
 
 from htrseg.formats.model_file import ModelFile
 from htrseg.geometry import upward
-from htrseg.imaging import Grey
-from htrseg.metrics import LineCounts, count_lines
+from htrseg.metrics import LineCounts
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
-from htrseg.models.learning import Batch, Forward, Prepared, Section, shrink
+from htrseg.models.learning import (
+    Batch,
+    Example,
+    Forward,
+    Prepared,
+    Section,
+    StoredThresholds,
+    count_found,
+    shrink,
+)
 from htrseg.models.lines import maps, targets
 from htrseg.models.lines.crops import Crops, Sheet
 from htrseg.models.lines.network import build
 from htrseg.models.lines.segmenter import LineSegmenter
 from htrseg.models.torch_bridge import load_tensors
-from htrseg.page import Page, Region
 from htrseg.ribbon import Ribbon, ribbons
-
-
-class StoredThresholds(Section):
-    score: float = Field(ge=0, le=1)
-    nms: float = Field(ge=0, le=1)
 
 
 class Settings(Section):
@@ -53,6 +55,7 @@ class Sections(Section):
 class Task:
     metric = "F1"
     higher_is_better = True
+    needs = frozenset({"lines"})
 
     def __init__(self, **sections: dict[str, Any]) -> None:
         checked = Sections.model_validate(sections)
@@ -60,13 +63,14 @@ class Task:
         self.free_axes = [0, 1, 2]
         self._options = checked.data
 
-    def prepare(self, page: Page, image: Grey) -> Prepared:
+    def prepare(self, example: Example) -> Prepared:
+        page = example.page
         found = [ribbon for ribbon in ribbons(page.lines) if ribbon]
         if not found:
             return Prepared(None, 0, len(page.lines))
         height = _typical_height(found)
         scale = min(1, 2 * self.settings["line_height"] / height)
-        pyramid = [shrink(image, scale)]
+        pyramid = [shrink(example.scan.grey, scale)]
         while len(pyramid) < 4 and min(pyramid[-1].shape) >= 4:
             pyramid.append(shrink(pyramid[-1], 0.5))
         rows = [_beside(a, b, height) for a, b in itertools.pairwise(found)] + [False]
@@ -105,13 +109,11 @@ class Task:
         images = degrade(batch["images"], self._options.augment, stroke=0.6)
         return targets.line_loss(network(images), batch["targets"])
 
-    def validate(self, engine: Engine, pages: Iterable[tuple[Page, Grey]]) -> float:
-        segmenter = LineSegmenter(engine, self.settings)
-        counts = []
-        for truth, image in pages:
-            lines = segmenter.select(segmenter.candidates(image), segmenter.thresholds)
-            counts.append(count_lines(truth, Page(regions=[Region(lines=lines)])))
-        return LineCounts.total(counts).f1 or 0.0
+    def count(self, engine: Engine, example: Example) -> LineCounts:
+        return count_found(LineSegmenter(engine, self.settings), example)
+
+    def score(self, total: LineCounts) -> float:
+        return total.f1 or 0.0
 
 
 def _typical_height(found: Sequence[Ribbon]) -> float:

@@ -2,9 +2,10 @@
 
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import open_engine
+from htrseg.models.interfaces import Use
 from htrseg.models.text.recognizer import TextRecognizer
 
 
-def load(model: ModelFile, device: str, threads: int) -> TextRecognizer:
-    engine = open_engine(model, f"{__name__}.network", device, threads)
+def load_recognizer(model: ModelFile, use: Use) -> TextRecognizer:
+    engine = open_engine(model, f"{__name__}.network", use)
     return TextRecognizer(engine, model.settings)

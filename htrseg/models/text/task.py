@@ -4,7 +4,7 @@ import itertools
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -15,12 +15,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from htrseg.formats.model_file import ModelFile
-from htrseg.imaging import Grey
+from htrseg.imaging import Scan
 from htrseg.metrics import TextCounts, compare_texts, match_lines, normalize
 from htrseg.metrics.matching import outlined
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
-from htrseg.models.learning import Batch, Forward, Prepared, Section, shrink
+from htrseg.models.learning import Batch, Example, Forward, Prepared, Section, shrink
 from htrseg.models.registry import load_segmenter
 from htrseg.models.text import strips
 from htrseg.models.text.decoding import BLANK
@@ -28,7 +28,7 @@ from htrseg.models.text.network import build, with_classes
 from htrseg.models.text.recognizer import TextRecognizer, touches
 from htrseg.models.text.samples import Sample, blotted, distorted
 from htrseg.models.torch_bridge import load_tensors
-from htrseg.page import Line, Page
+from htrseg.page import Line
 from htrseg.ribbon import CELL, Ribbon, ribbons
 
 _FEWEST_PIXELS_A_CHARACTER = 3
@@ -60,6 +60,7 @@ class Sections(Section):
 class Task:
     metric = "CER"
     higher_is_better = False
+    needs = frozenset({"lines"})
 
     def __init__(self, **sections: dict[str, Any]) -> None:
         checked = Sections.model_validate(sections)
@@ -69,13 +70,14 @@ class Task:
         if self._options.segmenter:
             _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
 
-    def prepare(self, page: Page, image: Grey) -> Prepared:
+    def prepare(self, example: Example) -> Prepared:
+        page, scan = example.page, example.scan
         lines = [line for line in page.lines if line.text.strip()]
         heights = [ribbon.height for ribbon in ribbons(lines) if ribbon]
         if not heights:
-            return Prepared([], 0, len(page.lines))
+            return Prepared(None, 0, len(page.lines))
         scale = min(1, 1.25 * self.settings["height"] / float(np.median(heights)))
-        small, found = shrink(image, scale), self._as_segmented(lines, image, scale)
+        small, found = shrink(scan.grey, scale), self._as_segmented(lines, scan, scale)
         samples = []
         for line, ribbon in zip(lines, ribbons(lines, scale), strict=True):
             if ribbon and touches(ribbon, small):
@@ -87,7 +89,7 @@ class Task:
                 cuts = [ribbon, other] if other and _same_ends(ribbon, other) else [ribbon]
                 if width >= _FEWEST_PIXELS_A_CHARACTER * len(text):
                     samples.append(Sample(small, cuts, text, width))
-        return Prepared(samples, len(samples), len(page.lines) - len(samples))
+        return Prepared(samples or None, len(samples), len(page.lines) - len(samples))
 
     def begin(
         self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
@@ -163,14 +165,16 @@ class Task:
             )
         return total / (views * len(batch["labels"]))
 
-    def validate(self, engine: Engine, pages: Iterable[tuple[Page, Grey]]) -> float:
-        recognizer = TextRecognizer(engine, self.settings)
-        counts = []
-        for page, image in pages:
-            lines = [line for line in page.lines if line.text.strip()]
-            for line, read in zip(lines, recognizer.read(image, lines), strict=True):
-                counts.append(compare_texts(line.text, read.text if read else ""))
-        return TextCounts.total(counts).cer or 0.0
+    def count(self, engine: Engine, example: Example) -> TextCounts:
+        lines = [line for line in example.page.lines if line.text.strip()]
+        readings = TextRecognizer(engine, self.settings).read(example.scan.grey, lines)
+        return TextCounts.total(
+            compare_texts(line.text, read.text if read else "")
+            for line, read in zip(lines, readings, strict=True)
+        )
+
+    def score(self, total: TextCounts) -> float:
+        return total.cer or 0.0
 
     def _shape(self, rung: int) -> tuple[int, int]:
         """A batch's lines and width. There are few, as a GPU plans anew for each that it meets."""
@@ -178,13 +182,13 @@ class Task:
         return math.ceil(self._options.batch_pixels / width), width
 
     def _as_segmented(
-        self, lines: list[Line], image: Grey, scale: float
+        self, lines: list[Line], scan: Scan, scale: float
     ) -> dict[Line, Ribbon | None]:
         """The true lines that the segmenter finds, each with the cut that it would give."""
         if not self._options.segmenter:
             return {}
         segmenter, truth = _segmenter(self._options.segmenter), outlined(lines)
-        found = segmenter.select(segmenter.candidates(image), segmenter.thresholds)
+        found = segmenter.select(segmenter.candidates(scan), segmenter.thresholds)
         cuts = ribbons(found, scale)
         return {truth[i]: cuts[j] for i, j, overlap in match_lines(truth, found) if overlap >= 0.5}
 

@@ -1,0 +1,26 @@
+# The default ink model. It learns from images/ with masks in gt/ beside it.
+architecture: ink
+start: ink            # the model to fine-tune; --scratch sets it to null
+minutes: 20
+epochs: null          # when set, it replaces the time budget
+seed: 0
+validations: 5        # spread evenly over the run
+held_out: 0.1         # the share of pages that validate when there is no --val
+balance: 0.5          # 0 draws all pages equally often, 1 all folders
+freeze_norms: true    # in fine-tuning, keep batch statistics that small batches would blur
+precision: auto       # bf16 where the hardware has it, else fp32
+loaders: null         # processes that prepare batches; by default only beside a GPU
+optimiser:
+  rate: 0.0005
+  scratch_rate: 0.006
+  weight_decay: 0.05
+  warmup: 0.02        # the shares of the run in which the rate rises, and falls to zero
+  decay: 0.7
+data:
+  batch: 4
+  crop: 256
+  augment: 1.0        # scales the chance of bleed-through, stains, fading, borders and the rest
+  scales: [0.18, 2.2] # the least and the most by which pages are resized
+model:                # a starting model brings its own
+  widths: [16, 32, 64, 96]
+  context_blocks: 3

@@ -1,0 +1,127 @@
+"""Ink masks: finding them, telling which colour their ink has, reading and writing them."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import cv2
+import numpy as np
+
+from htrseg.errors import InputError
+from htrseg.formats.folders import (
+    IMAGE_FOLDER,
+    MASK_FOLDERS,
+    Given,
+    gather,
+    is_image,
+)
+from htrseg.formats.inputs import PageSource
+from htrseg.formats.journal import journalled_above, latest_records
+from htrseg.formats.names import plan_names
+from htrseg.imaging import Mask, load_image
+
+Ink: TypeAlias = Literal["white", "black"]
+
+_MARK = re.compile(r"[_-](gt|estgt|mask)$", re.IGNORECASE)
+_UNFINISHED = "labels"  # where the line study keeps masks that are not yet fused
+_POLLED_MASKS = 40
+_MOST_GREY = 0.1
+
+
+def find_masks(inputs: Sequence[Path], exclude: Path | None = None) -> list[PageSource]:
+    """Masks under their pages' names, each with its scan where that is known.
+
+    They are what lies in `gt/` or its like beside `images/`, or is named `NAME_gt`. Where nothing
+    is set apart like this, every image is taken for a mask.
+    """
+    files = [g for g in gather(inputs, exclude, with_masks=True) if is_image(g.path)]
+    scans: dict[Path, Path] = {}
+    masks: dict[Path, Given] = {}
+    for given in sorted(files, key=_trust):
+        if _mask_folder(given) == _UNFINISHED:
+            continue
+        if _mask_folder(given) or _MARK.search(given.path.stem):
+            masks.setdefault(_place(given), given)
+        else:
+            scans.setdefault(_place(given), given.path)
+    if not masks:
+        return _with_recorded_scans(files)
+    names = plan_names([(Given(_plain(g), g.root), _plain(g), None) for g in masks.values()])
+    sources = (
+        PageSource(name=name, image=scans.get(place), mask=mask.path)
+        for name, (place, mask) in zip(names, masks.items(), strict=True)
+    )
+    return sorted(sources, key=lambda source: source.name)
+
+
+def masks_beside(images: Sequence[Path]) -> dict[Path, Path]:
+    """The masks of those images that lie in `images/`, with a folder of masks beside it."""
+    folders = {parent for image in images for parent in image.parents}
+    homes = sorted({folder.parent for folder in folders if folder.name.lower() == IMAGE_FOLDER})
+    return {page.image: page.mask for page in find_masks(homes) if page.image and page.mask}
+
+
+def polarity(masks: Sequence[Path]) -> Ink:
+    """The rarer colour in a set. One page may well be mostly ink, but a set is not."""
+    white = []
+    for path in masks[:: len(masks) // _POLLED_MASKS + 1]:
+        with suppress(InputError):  # It is named when its turn comes.
+            white.append(load_mask(path, "white").mean())
+    return "white" if sum(white) <= len(white) / 2 else "black"
+
+
+def load_mask(path: Path, ink: Ink, size: tuple[float | None, float | None] | None = None) -> Mask:
+    """`size` is the width and height that it must have."""
+    grey = load_image(path)
+    if size and grey.shape[::-1] != size:
+        sizes = "{} x {} pixels, but its page has {} x {}".format(*grey.shape[::-1], *size)
+        raise InputError(f"{path}: the mask has {sizes}")
+    if cv2.countNonZero(cv2.inRange(grey, 32, 223)) > _MOST_GREY * grey.size:
+        raise InputError(f"{path}: this is no mask, as it is not black and white")
+    white = grey > (0 if grey.max() == 1 else 127)
+    return white if ink == "white" else ~white
+
+
+def serialize_mask(mask: Mask, ink: Ink = "white") -> bytes:
+    """An 8-bit PNG, which every tool reads as 0 and 255."""
+    grey = cv2.compare(mask.view(np.uint8), int(ink == "white"), cv2.CMP_EQ)
+    return cv2.imencode(".png", grey)[1].tobytes()
+
+
+def _below_root(given: Given) -> tuple[str, ...]:
+    return given.path.parent.relative_to(given.root).parts if given.root else ()
+
+
+def _mask_folder(given: Given) -> str | None:
+    return next((p.lower() for p in _below_root(given) if p.lower() in MASK_FOLDERS), None)
+
+
+def _trust(given: Given) -> int:
+    return MASK_FOLDERS.index(folder) if (folder := _mask_folder(given)) else 0
+
+
+def _plain(given: Given) -> Path:
+    """Its path without what tells a mask from a scan."""
+    kept = (p for p in _below_root(given) if p.lower() not in (IMAGE_FOLDER, *MASK_FOLDERS))
+    name = _MARK.sub("", given.path.stem) + given.path.suffix
+    return Path(given.root or given.path.parent, *kept, name)
+
+
+def _place(given: Given) -> Path:
+    """The same for a scan and its mask."""
+    plain = _plain(given)
+    return plain.parent / plain.stem.lower()
+
+
+def _with_recorded_scans(masks: Sequence[Given]) -> list[PageSource]:
+    """The journal of `binarize` tells which scan a mask was made from."""
+    journals, records = cache(journalled_above), cache(latest_records)
+    sources = []
+    for name, mask in zip(plan_names([(g, g.path, None) for g in masks]), masks, strict=True):
+        found = (records(folder).get(mask.path) for folder in journals(mask.path.parent))
+        image = next((Path(record.image) for record in found if record and record.image), None)
+        sources.append(PageSource(name=name, image=image, mask=mask.path))
+    return sorted(sources, key=lambda source: source.name)

@@ -1,0 +1,67 @@
+"""Runs the network on a page, between NumPy arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import Tensor
+
+from htrseg.imaging import Colour
+from htrseg.models.hi_sam.decoders import LINE, PARAGRAPH
+from htrseg.models.hi_sam.encoder import SIDE
+from htrseg.models.hi_sam.network import HiSam
+from htrseg.models.torch_bridge import autocast
+from htrseg.page import Points
+
+Logits: TypeAlias = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one prompt gave. Each mask is a square over the canvas, padding included."""
+
+    point: Points
+    score: float
+    line: Logits
+    paragraph: NDArray[np.bool_]
+    words: Logits | None
+
+
+def on_canvas(image: Colour, side: int = SIDE) -> Colour:
+    """With its long side scaled to the network's."""
+    scale = side / max(image.shape[:2])
+    height, width = (max(1, int(length * scale + 0.5)) for length in image.shape[:2])
+    return np.array(Image.fromarray(image).resize((width, height), Image.Resampling.BILINEAR))
+
+
+class Predictor:
+    def __init__(self, network: HiSam, dtype: torch.dtype) -> None:
+        self._network, self._dtype = network, dtype
+        self._device = next(network.parameters()).device
+
+    def look(self, image: Colour) -> tuple[Tensor, Logits]:
+        """The embedding, and the ink of the page as it lies on the canvas, without the padding."""
+        canvas = on_canvas(image)
+        with self._running():
+            embedding = self._network.embed(torch.from_numpy(canvas).to(self._device))
+            ink = self._network.strokes(embedding)["ink"][0, : canvas.shape[0], : canvas.shape[1]]
+        return embedding, ink.float().cpu().numpy()
+
+    def ask(self, embedding: Tensor, point: Points, words: bool) -> Answer:
+        """One at a time: a CPU gains nothing from more, and each answer guides the next prompt."""
+        with self._running():
+            points = torch.tensor(point[None], dtype=torch.float32, device=self._device)
+            found = self._network.hierarchy(embedding, points, words)
+        arrays = {name: value[0].float().cpu().numpy() for name, value in found.items()}
+        masks, score = arrays["masks"], float(arrays["scores"][LINE])
+        return Answer(point, score, masks[LINE].copy(), masks[PARAGRAPH] > 0, arrays.get("words"))
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        with torch.no_grad(), autocast(self._device, self._dtype):
+            yield
