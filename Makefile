@@ -1,12 +1,16 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-PAGES ?= ../shared/corpus/val
+CORPUS ?= ../shared/corpus
+PAGES ?= $(CORPUS)/val
+KRAKEN ?= .venv-kraken
+PPOCR ?= .venv-ppocr
+STUDY ?= build/study
 
-.PHONY: test lint format bench
+.PHONY: test lint format bench study
 
 test: $(BIN)/pytest
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(BIN)/pytest
 	$(BIN)/ruff check .
@@ -18,14 +22,58 @@ format: $(BIN)/pytest
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-bench: $(BIN)/pytest .venv-kraken/bin/kraken
-	$(BIN)/python benchmarks/speed.py $(PAGES) --every 4 --kraken .venv-kraken/bin/python
+bench: $(BIN)/pytest $(KRAKEN)/bin/kraken
+	$(BIN)/python benchmarks/speed.py $(PAGES) --every 4 --kraken $(KRAKEN)/bin/python
+
+# Each row and each model is made only if it is missing: delete it from $(STUDY) to make it again.
+ROWS = $(patsubst %,$(STUDY)/%.json,lines hi-sam yolo rt-detr kraken ppocr)
+TRAIN = OMP_NUM_THREADS=1 $(BIN)/htrseg train --overwrite --device cpu -o $(@D)
+ROW = $(BIN)/python benchmarks/study.py row $@
+COLLECTION = cremma-mss-18
+
+study: $(ROWS)
+	$(BIN)/python benchmarks/study.py table docs/study.md $(ROWS)
+
+$(STUDY)/hi-sam-run/best.safetensors: | $(BIN)/pytest
+	$(TRAIN) hi-sam-frozen --base hf:facebook/sam-vit-base --minutes 16 --set data.views=1 \
+		--data $(CORPUS)/train/$(COLLECTION) --val $(CORPUS)/val/$(COLLECTION)
+
+$(STUDY)/yolo-run/best.safetensors: | $(BIN)/pytest
+	$(TRAIN) yolo --data $(CORPUS) --minutes 16 --set model.size=768
+
+$(STUDY)/rt-detr-run/best.safetensors: | $(BIN)/pytest
+	$(TRAIN) rt-detr --data $(CORPUS) --minutes 4 --set model.size=384 --set data.batch=2
+
+$(STUDY)/%-tuned.safetensors: $(STUDY)/%-run/best.safetensors
+	$(BIN)/htrseg gridsearch $(CORPUS) --model $< -o $@ --overwrite
+
+$(STUDY)/lines.json: htrseg/weights/lines.safetensors | $(BIN)/pytest
+	$(ROW) '`lines`, bundled' $(CORPUS) --model lines
+
+$(STUDY)/hi-sam.json: $(STUDY)/hi-sam-run/best.safetensors
+	$(ROW) 'Hi-SAM-B, frozen encoder' $(CORPUS) --model $<
+
+$(STUDY)/yolo.json: $(STUDY)/yolo-tuned.safetensors
+	$(ROW) 'YOLO11n at 768' $(CORPUS) --model $<
+
+$(STUDY)/rt-detr.json: $(STUDY)/rt-detr-tuned.safetensors
+	$(ROW) 'RT-DETR-L at 384' $(CORPUS) --model $<
+
+$(STUDY)/kraken.json: | $(BIN)/pytest $(KRAKEN)/bin/kraken
+	$(ROW) 'kraken 7.1.1' $(CORPUS) --peer $(KRAKEN)/bin/python
+
+$(STUDY)/ppocr.json: | $(BIN)/pytest $(PPOCR)/bin/rapidocr
+	$(ROW) 'PP-OCRv6 small' $(CORPUS) --peer $(PPOCR)/bin/python
 
 $(BIN)/pytest: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -e ".[dev]"
 	touch $@
 
-.venv-kraken/bin/kraken:
-	$(PYTHON) -m venv .venv-kraken
-	.venv-kraken/bin/pip install kraken==7.1.1
+$(KRAKEN)/bin/kraken:
+	$(PYTHON) -m venv $(KRAKEN)
+	$(KRAKEN)/bin/pip install kraken==7.1.1
+
+$(PPOCR)/bin/rapidocr:
+	$(PYTHON) -m venv $(PPOCR)
+	$(PPOCR)/bin/pip install "rapidocr==3.10.*" onnxruntime

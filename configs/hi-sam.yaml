@@ -8,6 +8,8 @@ minutes: 20
 epochs: 3000          # when set, it replaces the time budget
 patience: 200         # validations without gain until the rate falls to a tenth, then until the end
 seed: 0
+nproc: 1              # processes (--nproc); a step takes a batch from each
+accumulate: 1         # batches that each process adds to a step
 validations: null     # after each epoch
 held_out: 0.1         # the share of pages that validate when there is no --val
 balance: 0.0          # 0 draws all pages equally often, 1 all folders

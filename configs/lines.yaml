@@ -4,6 +4,8 @@ start: lines          # the model to fine-tune; --scratch sets it to null
 minutes: 20
 epochs: null          # when set, it replaces the time budget
 seed: 0
+nproc: 1              # processes (--nproc); a step takes a batch from each
+accumulate: 1         # batches that each process adds to a step
 validations: 5        # spread evenly over the run
 held_out: 0.1         # the share of pages that validate when there is no --val
 balance: 0.5          # 0 draws all pages equally often, 1 all folders

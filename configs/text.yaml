@@ -4,6 +4,8 @@ start: text           # the model to fine-tune; --scratch sets it to null
 minutes: 20
 epochs: null          # when set, it replaces the time budget
 seed: 0
+nproc: 1              # processes (--nproc); a step takes a batch from each
+accumulate: 1         # batches that each process adds to a step
 validations: 8        # spread evenly over the run
 held_out: 0.1         # the share of pages that validate when there is no --val
 balance: 0.3          # 0 draws all pages equally often, 1 all folders
@@ -22,6 +24,7 @@ data:
   consistency: 0.0    # above 0, each line is read twice and the readings must agree
   segmenter: lines    # half of the lines are cut as this model cuts them; null for none
 model:                # a starting model brings its own
+  crop: straightened  # or masked, or box; a database brings its own
   height: 40
   margin: 1.2         # the height of the cut, in line heights
   widths: [32, 64, 128, 256]

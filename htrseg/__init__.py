@@ -7,14 +7,17 @@ if TYPE_CHECKING:  # For editors and type checkers.
     # ruff: noqa: F401
     from htrseg.api.batches import recognize_all, segment_all, transcribe_all
     from htrseg.api.binarization import binarize, binarize_all
+    from htrseg.api.checking import check
     from htrseg.api.conversion import convert
-    from htrseg.api.demo import demo
+    from htrseg.api.demo import demo, sample_pages
+    from htrseg.api.line_export import lmdb
     from htrseg.api.models import describe_model, list_models
     from htrseg.api.pages import recognize, segment, transcribe
     from htrseg.api.scoring import cer, evaluate
+    from htrseg.api.search import gridsearch
     from htrseg.api.train import train
     from htrseg.batch.options import Options, Progress
-    from htrseg.errors import InputError
+    from htrseg.errors import InputError, RunError
     from htrseg.formats import read, write
     from htrseg.page import Glyph, Line, Page, Region, Word
     from htrseg.training.observer import Observer
@@ -23,14 +26,17 @@ if TYPE_CHECKING:  # For editors and type checkers.
 _NAMES = {
     "api.batches": ("recognize_all", "segment_all", "transcribe_all"),
     "api.binarization": ("binarize", "binarize_all"),
+    "api.checking": ("check",),
     "api.conversion": ("convert",),
-    "api.demo": ("demo",),
+    "api.demo": ("demo", "sample_pages"),
+    "api.line_export": ("lmdb",),
     "api.models": ("describe_model", "list_models"),
     "api.pages": ("recognize", "segment", "transcribe"),
     "api.scoring": ("cer", "evaluate"),
+    "api.search": ("gridsearch",),
     "api.train": ("train",),
     "batch.options": ("Options", "Progress"),
-    "errors": ("InputError",),
+    "errors": ("InputError", "RunError"),
     "formats": ("read", "write"),
     "page": ("Glyph", "Line", "Page", "Region", "Word"),
     "training.observer": ("Observer",),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,7 @@ class Scan:
         return np.array(Image.fromarray(self._source).convert(mode))
 
 
-def load_image(path: str | Path, mode: str = "L") -> NDArray[np.uint8]:
+def load_image(path: str | Path | BinaryIO, mode: str = "L") -> NDArray[np.uint8]:
     """As a viewer shows it: turned by its EXIF orientation, and on white. `mode` is L or RGB."""
     with _opened(path) as image:
         turn = _TO_UPRIGHT.get(_orientation(image))
@@ -75,13 +75,13 @@ def image_size(path: str | Path) -> tuple[int, int]:
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[Image.Image]:
+def _opened(path: str | Path | BinaryIO) -> Iterator[Image.Image]:
     try:
         # Pillow warns of odd metadata and of sizes that are refused here anyway. It gets a file
         # object because it maps a named TIFF into memory, and then mistakes a turned one's size.
         with (
             warnings.catch_warnings(action="ignore"),
-            Path(path).open("rb") as file,
+            Path(path).open("rb") if isinstance(path, str | Path) else path as file,
             Image.open(file, formats=_DECODERS) as image,
         ):
             if image.width * image.height > MAX_PIXELS:

@@ -88,8 +88,8 @@ def test_blank_pages_of_any_shape_have_no_lines(transcribe, shape, shade):
 
 def test_a_line_is_read_the_same_in_any_company(truth):
     recognizer = load_recognizer()
-    together = recognizer.read(IMAGE, truth.lines * 3)
-    alone = [recognizer.read(IMAGE, [line])[0] for line in truth.lines] * 3
+    together = recognizer.read(Scan(IMAGE), truth.lines * 3)
+    alone = [recognizer.read(Scan(IMAGE), [line])[0] for line in truth.lines] * 3
     assert [read.text for read in together] == [read.text for read in alone]
     assert [r.confidence for r in together] == pytest.approx([r.confidence for r in alone])
 

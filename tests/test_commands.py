@@ -136,7 +136,7 @@ def test_scores_as_tables(data):
     page_xml(data / "[bold]/:smile:.xml")
     result = call("cer", "data", "--predicted", "data", "--per-page")
     rows = {row.split()[0]: row.split()[1:] for row in result.stdout.splitlines() if row}
-    assert rows["ALL"] == ["3", "20", "0", "0", "0", "0.0000", "0.0000"]
+    assert rows["ALL"] == ["3", "20", "0", "0", "0", "0.0000", "0.0000", "0.0000"]
     assert rows["[bold]"] == rows["[bold]/:smile:"] == rows["v/a"]
     assert "NFC" in result.stdout
 

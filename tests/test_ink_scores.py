@@ -71,7 +71,11 @@ def test_polarity_is_the_sets_however_the_truth_is_saved(name, ink, paper, tmp_p
             image(tmp_path / "truth" / ("images" if "/" in name else "") / f"{page}.jpg", (16, 16))
     arguments = ("evaluate", tmp_path / "truth", "--predicted", tmp_path / "out", "--metric", "ink")
     scores = json.loads(call(*arguments, "--json").stdout)
-    assert {n: page["f_measure"] for n, page in scores["by_page"].items()} == dict(a=1, b=1, dark=0)
+    assert {n: page["f_measure"] for n, page in scores["by_page"].items()} == {
+        "a": 1,
+        "b": 1,
+        "dark": 0,
+    }
     colour = "white" if ink else "black"
     assert f"Ink is {colour} in the truth, and white in the predictions" in call(*arguments).stdout
 

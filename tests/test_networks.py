@@ -12,10 +12,10 @@ from htrseg import InputError, Line
 from htrseg.formats.model_file import read_model, serialize_model
 from htrseg.geometry import bounds
 from htrseg.models.engine import open_engine, resolve_devices
-from htrseg.models.lines import maps, targets
-from htrseg.models.lines.decoding import decode, writing_height
 from htrseg.models.files import bundled_models, model_path
 from htrseg.models.interfaces import Use
+from htrseg.models.lines import maps, targets
+from htrseg.models.lines.decoding import decode, writing_height
 from htrseg.models.registry import load_recognizer, load_segmenter
 from htrseg.models.text.decoding import reading
 from htrseg.ribbon import ribbons

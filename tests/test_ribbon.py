@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from htrseg.geometry import drop_covered
+from htrseg.models.lines.overlaps import Overlaps
 from htrseg.page import Line
 from htrseg.ribbon import ribbons, straighten
 
@@ -68,6 +68,5 @@ def test_a_curved_line_comes_out_straight():
 
 
 def test_only_kept_lines_cover_others():
-    best, covered, next_along = (Line(polygon=box(x, 0, x + 100, 10)) for x in (0, 30, 60))
-    assert drop_covered([best, covered, next_along], 0.5) == [best, next_along]
-    assert drop_covered([best, covered, next_along], 0.8) == [best, covered, next_along]
+    overlaps = Overlaps([box(x, 0, x + 100, 10) for x in (0, 30, 60)])
+    assert [overlaps.covered(most) for most in (0.8, 0.5, 0.3, 0.8)] == [set(), {1}, {1, 2}, set()]

@@ -107,7 +107,7 @@ def test_patience_lowers_the_rate_once_and_then_ends_the_run(pages, tmp_path):
 
 
 def test_ink_learns_from_masks_of_either_colour(tmp_path):
-    scan = Image.open(DEMO_PAGE).crop((0, 0, 500, 400))
+    scan = Image.open(DEMO_PAGE).crop((200, 300, 700, 700))
     for number, ink in enumerate((0, 0, 255)):
         home = tmp_path / "data" / ("train", "val", "train/more")[number]
         for folder in ("images", "gt"):
@@ -122,7 +122,7 @@ def test_ink_learns_from_masks_of_either_colour(tmp_path):
         data=tmp_path / "data",
         output=tmp_path / "run",
         scratch=True,
-        epochs=5,
+        epochs=10,
         changes=changes,
     )
     assert result.best > 0.7
@@ -151,7 +151,7 @@ def test_a_time_budget_runs_the_schedule_out_and_a_bad_page_is_named(pages, tmp_
         ("text --minutes 1 --epochs 1", "not both"),
         ("text --from lines", "'lines' model"),
         ("text --set model.blocks=2", "--scratch"),
-        ("absent", "lines, text"),
+        ("absent", "or one of crnn"),
         ("lines --val {pages}", "training pages too"),
         ("lines --base sam.pth", "neither --base"),
         ("ink", "masks in gt/"),

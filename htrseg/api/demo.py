@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from htrseg.api.writing import serialize_all
 from htrseg.batch.options import Options
 from htrseg.batch.runner import Command, Job, Product, run
 from htrseg.errors import InputError
-from htrseg.formats import read
+from htrseg.formats import fit_to_image, read, serialize
 from htrseg.formats.inputs import PageSource, load_page
 from htrseg.page import Page
 from htrseg.report.overlay import draw_overlay
@@ -21,6 +22,7 @@ from htrseg.report.overlay import draw_overlay
 DEMO_PAGE = Path(__file__).parents[1] / "sample" / "journal.jpg"
 XML, TEXT, PICTURE = "journal.xml", "journal.txt", "journal-layout.png"
 _OUTPUTS = {XML: "page", TEXT: "txt"}
+_SAMPLES = {"train/p1": 0.7, "train/p2": 0.9, "train/p3": 1.1, "val/p4": 0.8}
 
 
 def demo(output: PathName = "htrseg-demo", *, overwrite: bool = False) -> Page:
@@ -31,11 +33,34 @@ def demo(output: PathName = "htrseg-demo", *, overwrite: bool = False) -> Page:
         outputs=lambda _: _OUTPUTS | {PICTURE: "picture"},
         settings=steps.settings(),
     )
+    _make(command, Path(output), overwrite)
+    return read(Path(output) / XML)
+
+
+def sample_pages(output: PathName) -> Path:
+    """The sample page at four sizes with its truth, in `train/` and `val/`, to try commands on."""
+    outputs = {f"{name}.{suffix}": suffix for name in _SAMPLES for suffix in ("jpg", "xml")}
+    command = Command(task=lambda _: _rescan, outputs=lambda _: outputs, settings=_SAMPLES)
+    _make(command, Path(output), overwrite=False)
+    return Path(output)
+
+
+def _rescan(job: Job) -> Product:
+    files, truth = {}, read(DEMO_PAGE.with_suffix(".xml"))
+    for name, scale in _SAMPLES.items():
+        with Image.open(DEMO_PAGE) as scan:
+            size, jpeg = (round(scan.width * scale), round(scan.height * scale)), io.BytesIO()
+            scan.resize(size).save(jpeg, "JPEG")
+        page = replace(fit_to_image(truth, *size), image_name=f"{Path(name).name}.jpg", source=None)
+        files |= {f"{name}.jpg": jpeg.getvalue(), f"{name}.xml": serialize(page)}
+    return Product({name: files[name] for name in job.outputs})
+
+
+def _make(command: Command, output: Path, overwrite: bool) -> None:
     source = PageSource(name=DEMO_PAGE.stem, image=DEMO_PAGE)
-    report = run(command, [source], Path(output), Options(overwrite=overwrite), lambda _: ["cpu"])
+    report = run(command, [source], output, Options(overwrite=overwrite), lambda _: ["cpu"])
     if report.failures:
         raise InputError(report.failures[0].cause)
-    return read(Path(output) / XML)
 
 
 def _start(steps: Steps, device: str) -> Callable[[Job], Product]:

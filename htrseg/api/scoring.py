@@ -15,13 +15,19 @@ from htrseg.api.scores import AnyCounts, Scores
 from htrseg.api.tallying import note_training, pair_up, tally
 from htrseg.batch.options import Options
 from htrseg.errors import InputError
-from htrseg.formats.inputs import find_pages, load_page, read_markup, read_page
+from htrseg.formats.inputs import load_page, read_markup, read_page
 from htrseg.formats.journal import uncorrected
 from htrseg.formats.masks import Ink
-from htrseg.formats.truth import Pair, find_truth
+from htrseg.formats.status import with_status
+from htrseg.formats.truth import Pair, find_predictions, find_truth
 from htrseg.metrics import LineCounts, Normalization, TextCounts, count_lines, count_text
 from htrseg.metrics.matching import FOUND_IOU
-from htrseg.models.interfaces import Procedure
+from htrseg.metrics.published import (
+    PublishedLineCounts,
+    count_lines_as_published,
+    count_text_as_published,
+)
+from htrseg.models.interfaces import Procedure, is_paper
 from htrseg.page import Page
 
 if TYPE_CHECKING:
@@ -58,15 +64,17 @@ def cer(
         from htrseg.api.steps import Steps
 
         steps = Steps.of(model, recognizer, score, nms, base=base, protocol=protocol)
-    scores = Scores(TextCounts, {"normalization": normalization})
+    kind, metric = text_metric(protocol, normalization)
+    form = "none" if protocol == "paper" else normalization
+    scores = Scores(kind, {"normalization": form, "protocol": protocol})
     options = options or Options()
-    pairs = _find_pairs(scores, truth, predicted, options)
+    pairs = find_pairs(scores, truth, predicted, options)
     if steps is None and _has_lines_but_no_text(pairs):
         raise InputError(
             f"the lines in {predicted} have no text; add `--recognizer text` to read them, "
             "or score the lines alone with `evaluate`"
         )
-    return _score(scores, pairs, partial(count_text, form=normalization), steps, options)
+    return _score(scores, pairs, metric, steps, options)
 
 
 def evaluate(
@@ -74,6 +82,7 @@ def evaluate(
     predicted: PathName,
     *,
     metric: str = "lines",
+    protocol: Procedure = "default",
     truth_ink: Ink | None = None,
     predicted_ink: Ink | None = None,
     options: Options | None = None,
@@ -84,26 +93,41 @@ def evaluate(
         return evaluate_ink(as_paths(truth), Path(predicted), truth_ink, predicted_ink, options)
     if metric != "lines":
         raise InputError(f"no metric {metric!r}; choose from lines, ink")
-    scores = Scores(LineCounts, {"iou": FOUND_IOU})
-    pairs = _find_pairs(scores, truth, predicted, options)
-    return _score(scores, pairs, count_lines, None, options)
+    kind, count = line_metric(protocol)
+    scores = Scores(kind, {"iou": FOUND_IOU, "protocol": protocol})
+    pairs = find_pairs(scores, truth, predicted, options)
+    return _score(scores, pairs, count, None, options)
 
 
-def _find_pairs(
+def line_metric(protocol: Procedure) -> tuple[Any, Metric[Any]]:
+    """The kind of its counts, and how a page is counted."""
+    if is_paper(protocol):
+        return PublishedLineCounts, count_lines_as_published
+    return LineCounts, count_lines
+
+
+def text_metric(protocol: Procedure, form: Normalization = "NFC") -> tuple[Any, Metric[Any]]:
+    return TextCounts, count_text_as_published if is_paper(protocol) else partial(
+        count_text, form=form
+    )
+
+
+def find_pairs(
     scores: Scores[AnyCounts], truth: Inputs, predicted: PathName | None, options: Options
 ) -> Sequence[Pair]:
     """This shard's pairs. What has no partner is noted in the scores."""
     paths, images = as_paths(truth), options.image_folder
     found = find_truth(paths, images=images, exclude=Path(predicted) if predicted else None)
     scores.images_without_truth = [source.name for source in found if not source.xml]
-    true_pages = [source for source in found if source.xml]
+    true_pages = with_status([s for s in found if s.xml], options.status, options.progress.tell)
     machine_made = uncorrected([source.xml for source in true_pages if source.xml])
     scores.uncorrected = [source.name for source in true_pages if source.xml in machine_made]
     if predicted is None:
         return options.share([Pair(source) for source in true_pages])
-    found = find_pages([Path(predicted)], images=images, exclude=paths[0])
-    predictions = [source for source in found if source.xml]
-    return pair_up(scores, true_pages, predictions, Path(predicted), "PAGE or ALTO file", options)
+    predictions = find_predictions(Path(predicted), images, paths[0])
+    return pair_up(
+        scores, true_pages, predictions, Path(predicted), "PAGE, ALTO or box file", options
+    )
 
 
 def _has_lines_but_no_text(pairs: Sequence[Pair]) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self, get_args
+from typing import Self
 
 from htrseg.api.loading import cached
 from htrseg.api.paths import PathName
@@ -11,9 +11,11 @@ from htrseg.formats.digests import file_digest
 from htrseg.imaging import Scan
 from htrseg.models import registry
 from htrseg.models.files import model_name, model_path
-from htrseg.models.interfaces import Procedure, Recognizer, Segmenter, Use
+from htrseg.models.interfaces import Procedure, Recognizer, Segmenter, Use, is_paper
 from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
+
+_NEARLY_FULL = 0.8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +46,6 @@ class Steps:
         for option, value in (("--score", score), ("--nms", nms)):
             if value is not None and not 0 <= value <= 1:
                 raise InputError(f"{option} must be from 0 to 1, not {value}")
-        if protocol not in get_args(Procedure):
-            raise InputError(f"the protocol is default or paper, not {protocol!r}")
         files = [
             None if name is None else model_path(name).absolute() for name in (model, recognizer)
         ]
@@ -56,7 +56,7 @@ class Steps:
             nms=nms,
             replace_text=replace_text,
             base=model_name(base) if base else None,
-            protocol=protocol,
+            protocol="paper" if is_paper(protocol) else "default",
         )
 
     @property
@@ -74,7 +74,11 @@ class Steps:
         return LoadedSteps(
             self,
             cached(registry.load_segmenter, self.model, use),
-            cached(registry.load_recognizer, self.recognizer, Use(device, threads)),
+            cached(
+                registry.load_recognizer,
+                self.recognizer,
+                Use(device, threads, protocol=self.protocol),
+            ),
         )
 
 
@@ -86,15 +90,22 @@ class LoadedSteps:
 
     def apply(self, page: Page, scan: Scan) -> list[str]:
         """Changes the page, and returns what the user should know about it."""
+        warnings = []
         if self.segmenter and not (self.recognizer and page.lines):
             given = {"score": self.steps.score, "nms": self.steps.nms}
             thresholds = replace(
                 self.segmenter.thresholds, **{k: v for k, v in given.items() if v is not None}
             )
             page.regions = pipeline.segment(scan, self.segmenter, thresholds)
-        if not self.recognizer:
-            return []
-        unread = pipeline.recognize(page, scan, self.recognizer, self.steps.replace_text)
-        if not unread:
-            return []
-        return [f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"]
+            if (most := self.segmenter.most_lines) and len(page.lines) >= _NEARLY_FULL * most:
+                warnings.append(
+                    f"{len(page.lines)} lines nearly fill the {most} that this model can find, "
+                    "so some may be missing; train it with a larger model.queries"
+                )
+        if self.recognizer and (
+            unread := pipeline.recognize(page, scan, self.recognizer, self.steps.replace_text)
+        ):
+            warnings.append(
+                f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"
+            )
+        return warnings

@@ -1,6 +1,7 @@
 """Training and fine-tuning."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from os import environ
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,11 @@ from htrseg.api.paths import Inputs, PathName, as_paths
 from htrseg.errors import InputError
 from htrseg.models.files import model_name
 from htrseg.training.observer import Observer
+from htrseg.training.plan import Trained, plan_resuming, plan_run, resolve_recipe, resumed_recipe
+from htrseg.training.ranks import is_launched
 from htrseg.training.recipe import merged, parse_changes
 from htrseg.training.run_folder import RunFolder
-from htrseg.training.runs import Trained, resolve_recipe, resume_run, resumed_recipe, start_run
+from htrseg.training.runs import carry_out
 
 
 def train(
@@ -27,6 +30,9 @@ def train(
     minutes: float | None = None,
     epochs: float | None = None,
     seed: int | None = None,
+    nproc: int | None = None,
+    shots: int | None = None,
+    status: str | Sequence[str] = (),
     changes: Sequence[str] = (),
     resume: bool = False,
     overwrite: bool = False,
@@ -34,27 +40,33 @@ def train(
     observer: Observer | None = None,
 ) -> Trained:
     """Trains by a recipe, `lines` by default. `changes` are such as "optimiser.rate=0.001"."""
-    values = recipe_changes(
-        start, scratch, minutes, epochs, seed, changes, base=base, masks=masks, ink_model=ink_model
-    )
-    folder, observer = RunFolder(Path(output)), observer or Observer()
-    name = None if recipe is None else str(recipe)
-    if resume:
-        if overwrite:
-            raise InputError("give --resume or --overwrite, not both")
-        return resume_run(name, values, as_paths(data), as_paths(val), folder, device, observer)
-    if not as_paths(data):
-        raise InputError("say with --data where the pages are")
-    return start_run(
-        name, values, as_paths(data), as_paths(val), folder, device, overwrite, observer
-    )
+    files = {"base": base, "masks": masks, "ink_model": ink_model}
+    plain = {"seed": seed, "nproc": nproc, "shots": shots, "status": status or None}
+    values = recipe_changes(start, scratch, minutes, epochs, changes, files, plain)
+    folder, name = RunFolder(Path(output)), None if recipe is None else str(recipe)
+    if observer is None or not speaks():
+        observer = Observer()
+    if resume and overwrite:
+        raise InputError("give --resume or --overwrite, not both")
+    if not resume:
+        if not as_paths(data):
+            raise InputError("say with --data where the pages are")
+        folder.claim(overwrite)
+    make = plan_resuming if resume else plan_run
+    plan = make(name, values, as_paths(data), as_paths(val), folder, device, observer)
+    return carry_out(plan, observer)
+
+
+def speaks() -> bool:
+    """Under torchrun, only the first process does."""
+    return not is_launched() or environ["RANK"] == "0"
 
 
 def recipe_text(recipe: PathName | None, changes: dict[str, Any], resumed: Path | None) -> str:
     """The YAML that a run with these changes would follow."""
     if resumed:
         return resumed_recipe(RunFolder(resumed), changes).as_yaml()
-    return resolve_recipe(None if recipe is None else str(recipe), changes)[0].as_yaml()
+    return resolve_recipe(None if recipe is None else str(recipe), changes).as_yaml()
 
 
 def recipe_changes(
@@ -62,9 +74,9 @@ def recipe_changes(
     scratch: bool,
     minutes: float | None,
     epochs: float | None,
-    seed: int | None,
     changes: Sequence[str],
-    **files: PathName | None,
+    files: Mapping[str, PathName | None],
+    plain: Mapping[str, Any],
 ) -> dict[str, Any]:
     """Each of these options is short for a change to the recipe."""
     if start is not None and scratch:
@@ -78,6 +90,5 @@ def recipe_changes(
         values |= {"minutes": minutes, "epochs": None}
     if epochs is not None:
         values["epochs"] = epochs
-    if seed is not None:
-        values["seed"] = seed
+    values |= {key: value for key, value in plain.items() if value is not None}
     return merged(parse_changes([changes] if isinstance(changes, str) else changes), values)

@@ -38,6 +38,8 @@ class Options:
     overwrite: bool = False
     images: str | Path | None = None
     """Another place to look for the images that XML files belong to."""
+    status: str | Sequence[str] = ()
+    """Where truth is read, only Transkribus pages of these statuses."""
     progress: Progress = field(default_factory=Progress)
 
     def __post_init__(self) -> None:

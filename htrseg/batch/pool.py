@@ -8,7 +8,7 @@ import multiprocessing
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar, cast
@@ -76,6 +76,18 @@ class _Worker:
         self.process.join()
         self.pipe.close()
         return self.process.exitcode
+
+
+def map_in_order(
+    task: Task[Item, Result], items: Sequence[Item], workers: Sequence[str]
+) -> Generator[tuple[Item, Result | Failed], None, None]:
+    """As `map_items`, for distinct items, in their own order whichever worker finishes first."""
+    waiting, early = deque(items), {}
+    with closing(map_items(task, items, workers)) as outcomes:
+        for item, outcome in outcomes:
+            early[item] = outcome
+            while waiting and waiting[0] in early:
+                yield waiting[0], early.pop(waiting.popleft())
 
 
 def _map_in_processes(

@@ -10,9 +10,12 @@ from typer.core import TyperGroup
 from htrseg.cli import (
     binarize,
     cer,
+    check,
     convert,
     demo,
     evaluate,
+    gridsearch,
+    lmdb,
     models,
     recognize,
     segment,
@@ -20,7 +23,7 @@ from htrseg.cli import (
     transcribe,
 )
 from htrseg.cli.console import say
-from htrseg.errors import InputError
+from htrseg.errors import InputError, RunError
 
 
 class _Commands(TyperGroup):
@@ -30,6 +33,9 @@ class _Commands(TyperGroup):
         except InputError as error:
             say(f"Error: {error}")
             raise typer.Exit(2) from error
+        except RunError as error:
+            say(f"Error: {error}")
+            raise typer.Exit(1) from error
 
 
 app = typer.Typer(
@@ -46,7 +52,10 @@ for command in (
     segment.segment,
     recognize.recognize,
     binarize.binarize,
+    check.check,
     train.train,
+    gridsearch.gridsearch,
+    lmdb.lmdb,
     convert.convert,
     cer.cer,
     evaluate.evaluate,

@@ -21,6 +21,10 @@ Truth = Annotated[
     list[Path],
     Argument(metavar="TRUTH", help="True PAGE or ALTO files, folders of them, or @list.txt."),
 ]
+Data = Annotated[
+    list[Path],
+    Argument(metavar="DATA", help="Pages with their truth: files, folders or @list.txt."),
+]
 Output = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write to.")]
 Formats = Annotated[
     list[str] | None,
@@ -28,7 +32,8 @@ Formats = Annotated[
         "-f",
         "--format",
         metavar="FORMAT",
-        help="page (PAGE 2013), page2019, alto, txt or json; can be repeated. "
+        help="page (PAGE 2013), page2019, alto, txt, json, boxes, yolo or yolo-seg; can be "
+        "repeated. "
         "By default page for an image, and its own format for XML.",
     ),
 ]
@@ -68,6 +73,18 @@ Overwrite = Annotated[
     bool,
     Option("--overwrite", help="Do every page again, and replace even files that were corrected."),
 ]
+Status = Annotated[
+    list[str] | None,
+    Option(
+        "--status",
+        metavar="STATUS",
+        help="Take only Transkribus pages of this status, such as GT or DONE; can be repeated.",
+    ),
+]
+Log = Annotated[
+    Path | None, Option(metavar="FILE", help="Append the result to this CSV file, as one row.")
+]
+Note = Annotated[str, Option(metavar="TEXT", help="A remark for that row.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 PerPage = Annotated[bool, Option("--per-page", help="Show a table of the pages too.")]
 
@@ -79,6 +96,7 @@ def running(
     shard: str,
     device: str | None = None,
     overwrite: bool = False,
+    status: list[str] | None = None,
 ) -> Iterator["Options"]:
     """The options of a run that shows its progress."""
     from htrseg.batch.options import Options
@@ -93,5 +111,6 @@ def running(
             shard=(int(parts[1]), int(parts[2])),
             overwrite=overwrite,
             images=images,
+            status=status or (),
             progress=progress,
         )

@@ -5,6 +5,7 @@ from typer import Option
 
 import htrseg
 from htrseg.cli import arguments as arg
+from htrseg.cli.log import Log
 from htrseg.cli.scores import print_scores
 
 INK_COLUMNS = {
@@ -43,8 +44,12 @@ def evaluate(
     truth: arg.Truth,
     predicted: Annotated[Path, Option(metavar="PATH", help="Any tool's XML or masks.")],
     metric: Annotated[str, Option(metavar="NAME", help="What to measure: lines or ink.")] = "lines",
+    protocol: arg.Protocol = "default",
     truth_ink: Ink = None,
     predicted_ink: Ink = None,
+    status: arg.Status = None,
+    log: arg.Log = None,
+    note: arg.Note = "",
     per_page: arg.PerPage = False,
     as_json: arg.Json = False,
     images: arg.Images = None,
@@ -52,14 +57,18 @@ def evaluate(
     shard: arg.Shard = "1/1",
 ) -> None:
     """Measure how well lines were found and put in order, or ink was told from paper."""
-    with arg.running(images, workers, shard) as options:
+    record = Log(log, note, truth, command="evaluate", predicted=predicted)
+    with arg.running(images, workers, shard, status=status) as options:
         scores = htrseg.evaluate(
             truth,
             predicted,
             metric=metric,
+            protocol=protocol,
             truth_ink=truth_ink,
             predicted_ink=predicted_ink,
             options=options,
         )
     columns, method = _REPORTS[metric]
-    print_scores(scores, columns, method.format(**scores.settings), as_json, per_page)
+    if scores.settings.get("protocol") == "paper":
+        method = "As published: lines pair greedily, and F1 is the mean over pages."
+    print_scores(scores, columns, method.format(**scores.settings), as_json, per_page, record)

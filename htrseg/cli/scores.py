@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from htrseg.cli.console import counted, exit_status, print_table, say, some_of
+from htrseg.cli.log import Log
 
 if TYPE_CHECKING:
     from htrseg.api.scores import Scores
@@ -26,10 +27,16 @@ _PAGE_LISTS = {
 
 
 def print_scores(
-    scores: "Scores[Any]", columns: Mapping[str, str], method: str, as_json: bool, per_page: bool
+    scores: "Scores[Any]",
+    columns: Mapping[str, str],
+    method: str,
+    as_json: bool,
+    per_page: bool,
+    log: Log,
 ) -> None:
     """`columns` has a title for each key to show, and `method` says how it was measured."""
     result = scores.as_dict()
+    log.append(result)
     if as_json:
         print(json.dumps(result, indent=2))
     elif scores.counts:
@@ -39,6 +46,10 @@ def print_scores(
         folders = list(result["by_folder"].items()) if len(result["by_folder"]) > 1 else []
         _print_rows("Folder", [*folders, ("ALL", result)], columns)
         print(f"\n{method}")
+    end_with_omissions(scores, result)
+
+
+def end_with_omissions(scores: "Scores[Any]", result: Mapping[str, Any]) -> None:
     for key, (noun, reason) in _LEFT_OUT.items():
         if result.get(key):
             say(f"Left out: {counted(result[key], noun)} {reason}")

@@ -22,7 +22,7 @@ def train(
         str | None,
         Argument(
             metavar="[RECIPE]",
-            help="lines (the default), text, ink, hi-sam, hi-sam-frozen, or a YAML file.",
+            help="lines (the default), text, ink, hi-sam, crnn, yolo, rt-detr, or a YAML file.",
         ),
     ] = None,
     data: Annotated[
@@ -55,6 +55,11 @@ def train(
         float | None, Option(metavar="E", help="A fixed length instead, which can be reproduced.")
     ] = None,
     seed: Annotated[int | None, Option(metavar="S", help="Decides every random choice.")] = None,
+    nproc: Annotated[
+        int | None, Option(metavar="N", help="Processes: a GPU each, or a share of the cores.")
+    ] = None,
+    shots: Annotated[int | None, Option(metavar="N", help="Train on only so many pages.")] = None,
+    status: arg.Status = None,
     changes: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="Change the recipe; can be repeated."),
@@ -76,7 +81,8 @@ def train(
 
     if print_recipe:
         files = {"base": base, "masks": masks, "ink_model": ink_model}
-        values = api.recipe_changes(start, scratch, minutes, epochs, seed, changes or (), **files)
+        plain = {"seed": seed, "nproc": nproc, "shots": shots, "status": status}
+        values = api.recipe_changes(start, scratch, minutes, epochs, changes or (), files, plain)
         print(api.recipe_text(recipe, values, output if resume else None), end="")
         return
     if output is None:
@@ -95,12 +101,17 @@ def train(
             minutes=minutes,
             epochs=epochs,
             seed=seed,
+            nproc=nproc,
+            shots=shots,
+            status=status or (),
             changes=changes or (),
             resume=resume,
             overwrite=overwrite,
             device=device,
             observer=observer,
         )
+    if not api.speaks():
+        return
     if not result.improved:
         say("Training did not improve on the starting weights, so the model file holds those.")
     before = "" if result.before is None else f" ({result.before:.4f} before)"

@@ -1,6 +1,8 @@
 """Other projects' weights, read without running code from them."""
 
+import io
 import pickle
+import pickletools
 import warnings
 import zipfile
 from dataclasses import dataclass
@@ -26,6 +28,17 @@ def _is_pickled(path: Path) -> bool:
     """Whether it begins as one of `torch.save`'s two formats does."""
     with path.open("rb") as file:
         return file.read(4) in (b"PK\x03\x04", b"\x80\x02\x8a\n")
+
+
+def pickled_classes(path: Path) -> list[str]:
+    """Listed, not imported. torch's own list omits those that some library has declared safe."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            name = next(name for name in archive.namelist() if name.endswith("/data.pkl"))
+            steps = pickletools.genops(io.BytesIO(archive.read(name)))
+            return [str(argument) for step, argument, _ in steps if step.name == "GLOBAL"]
+    except Exception:  # It is no pickle, or a damaged one, which reading it will tell.
+        return []
 
 
 def read_checkpoint(path: Path) -> Checkpoint:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from htrseg import formats
 from htrseg.errors import InputError
+from htrseg.formats.boxes import read_boxes
 from htrseg.formats.folders import (
     LAYOUT_FOLDERS,
     MARKUP_FOLDERS,
@@ -34,9 +35,13 @@ class PageSource:
     """Relative, with slashes and without a suffix. No two pages of a search share one."""
     image: Path | None = None
     xml: Path | None = None
-    """PAGE, ALTO or htrseg's JSON."""
+    """PAGE, ALTO or htrseg's JSON; of a prediction, also a box file."""
     mask: Path | None = None
     """Its ink, where that was looked for."""
+    database: Path | None = None
+    """Where its lines lie, cut out."""
+    dataset: str = field(default="", compare=False)
+    """Which of a run's data sets it is from."""
     number: int | None = None
     """From 1, in a file that holds several pages."""
 
@@ -47,7 +52,7 @@ class PageSource:
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.image, self.xml, self.mask) if path]
+        return [path for path in (self.image, self.xml, self.mask, self.database) if path]
 
 
 def find_pages(
@@ -144,4 +149,6 @@ def read_markup(source: PageSource) -> Page:
     """The page as its XML has it, in the XML's own size and unit."""
     if source.xml is None:
         return Page()
+    if source.xml.suffix.lower() == ".txt":
+        return read_boxes(source.xml)
     return read_numbered(source.xml, source.number) if source.number else formats.read(source.xml)

@@ -66,7 +66,8 @@ def read_model(path: Path) -> ModelFile:
         raise InputError(f"{path} is not an htrseg model: its metadata lacks {error}") from error
 
 
-def serialize_model(model: ModelFile) -> bytes:
+def serialize_model(model: ModelFile, exact: bool = False) -> bytes:
+    """With `exact`, a matrix is halved only where that changes none of its values."""
     header = {
         "format_version": FORMAT_VERSION,
         "architecture": model.architecture,
@@ -75,11 +76,10 @@ def serialize_model(model: ModelFile) -> bytes:
         "provenance": model.provenance,
     }
     # Matrices lose nothing that matters at half precision; a norm's variance could overflow it.
-    tensors = {
-        name: _cast(tensor, np.float32, np.float16) if tensor.ndim > 1 else tensor
-        for name, tensor in model.tensors.items()
-    }
-    tensors = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
+    tensors = {}
+    for name, tensor in model.tensors.items():
+        half = _cast(tensor, np.float32, np.float16) if tensor.ndim > 1 else tensor
+        tensors[name] = np.asarray(tensor if exact and (half != tensor).any() else half, order="C")
     tensors[_GRAPH_TENSOR] = np.frombuffer(model.graph, np.uint8)
     return safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps(header)})
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from htrseg.errors import InputError
+from htrseg.formats.folders import absolute, gather, is_markup
 from htrseg.formats.inputs import PageSource, find_pages, find_splits
 
 
@@ -27,6 +28,21 @@ def find_truth(
     if not any(page.xml for page in pages):
         raise InputError(f"no PAGE or ALTO files in {', '.join(map(str, truth))}")
     return pages
+
+
+def find_predictions(place: Path, images: Path | None, exclude: Path) -> list[PageSource]:
+    """PAGE, ALTO or JSON files, or where there are none, box files."""
+    boxes = sorted(place.rglob("[!.]*.[tT][xX][tT]")) if place.is_dir() else [place]
+    boxes = [path for path in boxes if path.suffix.lower() == ".txt" and path.is_file()]
+    if not boxes or any(is_markup(given.path) and given.root for given in gather([place], exclude)):
+        found = find_pages([place], images=images, exclude=exclude)
+        if pages := [source for source in found if source.xml]:
+            return pages
+    root = place if place.is_dir() else place.parent
+    names = (path.relative_to(root).with_suffix("").as_posix() for path in boxes)
+    return [
+        PageSource(name=name, xml=absolute(path)) for name, path in zip(names, boxes, strict=True)
+    ]
 
 
 def refuse_splits(truth: Sequence[Path]) -> None:

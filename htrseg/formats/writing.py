@@ -8,6 +8,7 @@ from pathlib import Path
 from htrseg.errors import InputError
 from htrseg.formats.alto_writer import to_alto
 from htrseg.formats.atomic import write_atomically
+from htrseg.formats.boxes import to_boxes, to_yolo
 from htrseg.formats.json_format import to_json
 from htrseg.formats.page_writer import to_page_xml
 from htrseg.formats.source import Source
@@ -33,6 +34,9 @@ FORMATS = {
     "alto": Format(".xml", to_alto),
     "txt": Format(".txt", lambda page, *_: _to_text(page)),
     "json": Format(".json", lambda page, *_: to_json(page)),
+    "boxes": Format(".txt", lambda page, *_: to_boxes(page)),
+    "yolo": Format(".txt", lambda page, *_: to_yolo(page)),
+    "yolo-seg": Format(".txt", lambda page, *_: to_yolo(page, outlines=True)),
 }
 
 

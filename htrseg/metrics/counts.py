@@ -1,5 +1,6 @@
 """Scores are kept as counts, which add up over pages; rates are taken only of the sum."""
 
+from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from itertools import chain
@@ -21,7 +22,8 @@ class Counts:
 
     def as_dict(self) -> dict[str, float | None]:
         """The rates, which are the properties, and then the numbers."""
-        rates = [name for name, member in vars(type(self)).items() if isinstance(member, property)]
+        members = ChainMap(*(dict(vars(kind)) for kind in type(self).__mro__))
+        rates = [name for name, member in members.items() if isinstance(member, property)]
         numbers = [field.name for field in fields(self) if field.default != ()]
         return {name: getattr(self, name) for name in rates + numbers}
 

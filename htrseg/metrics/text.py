@@ -1,6 +1,7 @@
 """How well text was read: character and word error rates, line by line."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -28,6 +29,8 @@ class TextCounts(Counts):
     pages_without_lines: int = 0
     lines_without_text: int = 0
     lines_without_outline: int = 0
+    bag_errors: int = 0
+    bag_words: int = 0
 
     @property
     def cer(self) -> float | None:
@@ -36,6 +39,11 @@ class TextCounts(Counts):
     @property
     def wer(self) -> float | None:
         return rate(self.word_edits, self.words)
+
+    @property
+    def bag_wer(self) -> float | None:
+        """Of each page's words in lower case, wherever they stand."""
+        return rate(self.bag_errors, self.bag_words)
 
 
 def normalize(text: str, form: Normalization = "NFC") -> str:
@@ -82,7 +90,14 @@ def count_text(truth: Page, predicted: Page, form: Normalization = "NFC") -> Tex
         for true, read in paired_texts(true_lines, lines, match_lines(true_lines, lines))
         if true is None or true.strip()
     ]
+    true_bag, bag = (
+        Counter(normalize(" ".join(pair[side] or "" for pair in pairs), form).lower().split())
+        for side in (0, 1)
+    )
     page = TextCounts(
+        # The published (|N - M| + the sum of the counts' differences) / 2 is the larger surplus.
+        bag_errors=max((true_bag - bag).total(), (bag - true_bag).total()),
+        bag_words=true_bag.total(),
         pages=1,
         missed_lines=sum(read is None for _, read in pairs),
         extra_lines=sum(true is None for true, _ in pairs),

@@ -1,10 +1,12 @@
 """From a model's name to its file."""
 
 import os
+from contextlib import suppress
 from os import PathLike, fspath
 from pathlib import Path
 
 from htrseg.errors import InputError
+from htrseg.formats.model_file import ModelFile
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 HUB = "hf:"
@@ -31,6 +33,22 @@ def model_name(name_or_path: str | PathLike[str]) -> str:
     """One that means the same from any folder."""
     name = fspath(name_or_path)
     return name if name.startswith(HUB) or name in bundled_models() else str(Path(name).absolute())
+
+
+def base_beside(model: ModelFile) -> Path | None:
+    """The file that a model borrows its frozen part from, if that lies in its folder."""
+    name = (model.settings.get("base") or {}).get("name")
+    path = model.path.parent / Path(name).name if name and model.path else None
+    return path if path and path.is_file() else None
+
+
+def link_base(folder: Path, base: Path) -> None:
+    """So that the models in a folder find it. Where links cannot be made, they ask for --base."""
+    link, target = folder / base.name, base.resolve()
+    with suppress(OSError):
+        if link.is_symlink():
+            link.unlink()
+        link.symlink_to(target)
 
 
 def _from_hub(name: str, download: bool) -> Path:

@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias, get_args
 
-from htrseg.imaging import Grey, Mask, Scan
+from htrseg.errors import InputError
+from htrseg.imaging import Mask, Scan
 from htrseg.page import Line, Word
 
 Procedure: TypeAlias = Literal["default", "paper"]
+
+
+def is_paper(protocol: str) -> bool:
+    if protocol not in get_args(Procedure):
+        raise InputError(f"the protocol is default or paper, not {protocol!r}")
+    return protocol == "paper"
 
 
 @dataclass(frozen=True)
@@ -37,8 +44,8 @@ class ThresholdRange:
 class Segmenter(Protocol):
     thresholds: Thresholds
     """Those stored in the model file."""
-    score_range: ThresholdRange
-    nms_range: ThresholdRange
+    most_lines: int | None
+    """Where the network cannot find more."""
 
     def candidates(self, scan: Scan) -> list[Line]:
         """Finished, scored lines that depend on no threshold."""
@@ -59,5 +66,5 @@ class InkModel(Protocol):
 
 
 class Recognizer(Protocol):
-    def read(self, image: Grey, lines: Sequence[Line]) -> list[Reading | None]:
+    def read(self, scan: Scan, lines: Sequence[Line]) -> list[Reading | None]:
         """One reading a line, or None where it marks no part of the image."""

@@ -1,8 +1,9 @@
-"""What the training loop needs from a method."""
+"""What training needs from a method."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import cv2
 import numpy as np
@@ -12,12 +13,15 @@ from torch import Tensor, nn
 
 from htrseg.formats.model_file import ModelFile
 from htrseg.imaging import Grey, Mask, Scan
-from htrseg.metrics import LineCounts, count_lines
+from htrseg.metrics import LineCounts, TextCounts, compare_texts, count_lines
 from htrseg.metrics.counts import Counts
-from htrseg.models.interfaces import Segmenter
+from htrseg.models.interfaces import Recognizer, Segmenter
 from htrseg.page import Page, Region
 
 Batch: TypeAlias = dict[str, NDArray[Any]]
+Odds: TypeAlias = NDArray[np.float64]
+Draw: TypeAlias = Callable[[np.random.Generator], Batch]
+"""A batch that depends on nothing but the generator. A graph is traced on its `images`."""
 Forward: TypeAlias = Callable[..., Any]
 """The network, at the run's precision inside and float32 outside."""
 
@@ -40,6 +44,12 @@ class Example:
     page: Page
     scan: Scan
     ink: Mask | None = None
+    precut: bool = False
+    """Its lines' boxes are images from a database, which were cut in the model's way already."""
+
+    def settings(self, own: dict[str, Any]) -> dict[str, Any]:
+        """A recognizer's, as they apply to this page."""
+        return own | {"crop": "box"} if self.precut else own
 
 
 @dataclass(frozen=True)
@@ -47,33 +57,39 @@ class Prepared:
     """A page in the form that a task learns from."""
 
     samples: Any
-    """None if the page has nothing to teach."""
+    batches: float
+    """What it adds to an epoch; 0 if it has nothing to teach."""
     lines: int = 0
     left_out: int = 0
+    marks: frozenset[str] = frozenset()
+    """What it has that decides the model's shape: characters, or levels."""
+    fingerprint: str = ""
 
 
-class Task(Protocol):
-    metric: str
-    higher_is_better: bool
-    needs: frozenset[Literal["lines", "ink"]]
-    """The truth that it learns from."""
-    free_axes: list[int] | None
-    """The axes of the ONNX graph's input that may have any size; None if it has no graph."""
-    settings: dict[str, Any]
-    steps_per_epoch: int
+class Learner(Protocol):
+    needs: frozenset[str]
+    """The truth that it learns from: "lines", "text" or "ink"."""
 
     def __init__(self, **sections: dict[str, Any]) -> None:
         """Check the recipe's `model` and `data` sections."""
 
     def prepare(self, example: Example) -> Prepared: ...
 
-    def begin(
-        self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
-    ) -> tuple[nn.Module, list[str]]:
-        """Take the training pages and how often to draw each; give the network, and remarks."""
 
-    def batch(self, random: np.random.Generator) -> Batch:
-        """It depends on nothing but the generator. A graph is traced on its `images`."""
+class Task(Learner, Protocol):
+    """A method that learns in our loop."""
+
+    metric: str
+    higher_is_better: bool
+    free_axes: list[int] | None
+    """The axes of the ONNX graph's input that may have any size; None if it has no graph."""
+    settings: dict[str, Any]
+
+    def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
+        """From the marks of all training pages: the network, and remarks."""
+
+    def sampler(self, pages: Sequence[Any], weights: Sequence[float]) -> Draw:
+        """From some pages' samples, and how often to draw each."""
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor: ...
 
@@ -92,9 +108,48 @@ class Borrower(Protocol):
         """Read the base before any page, and say which it is."""
 
 
+@dataclass(frozen=True)
+class Order:
+    """What a delegate is to do, in a folder of its own."""
+
+    folder: Path
+    train: Sequence[Any]
+    val: Sequence[Any]
+    start: ModelFile | None
+    resumed: bool
+    devices: list[str]
+    bf16: bool
+    minutes: float
+    epochs: float | None
+    patience: int | None
+    seed: int
+
+
+@runtime_checkable
+class Delegate(Learner, Protocol):
+    """A segmenter that brings its own trainer."""
+
+    def fit(
+        self, order: Order, say: Callable[[str], None]
+    ) -> tuple[ModelFile, list[dict[str, float]]]:
+        """The best model, and for each epoch its `epoch`, `seconds`, `loss`, `rate` and `ap`."""
+
+
 def count_found(segmenter: Segmenter, example: Example) -> LineCounts:
     lines = segmenter.select(segmenter.candidates(example.scan), segmenter.thresholds)
     return count_lines(example.page, Page(regions=[Region(lines=lines)]))
+
+
+def count_read(recognizer: Recognizer, example: Example) -> TextCounts:
+    lines = [line for line in example.page.lines if line.text.strip()]
+    return TextCounts.total(
+        compare_texts(line.text, read.text if read else "")
+        for line, read in zip(lines, recognizer.read(example.scan, lines), strict=True)
+    )
+
+
+def chances(weights: Sequence[float] | Odds) -> Odds:
+    return np.divide(weights, np.sum(weights))
 
 
 def log_uniform(random: np.random.Generator, low: float, high: float) -> float:

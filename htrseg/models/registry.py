@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from htrseg.errors import InputError
-from htrseg.formats.checkpoints import read_checkpoint
+from htrseg.formats.checkpoints import pickled_classes, read_checkpoint
 from htrseg.formats.model_file import ModelFile, fingerprint, is_own, read_model
 from htrseg.models.files import model_path
-from htrseg.models.interfaces import InkModel, Recognizer, Segmenter, Use
+from htrseg.models.interfaces import InkModel, Recognizer, Segmenter, ThresholdRange, Use
 
 _PLAIN_USE = Use()
 
@@ -19,10 +19,15 @@ _PLAIN_USE = Use()
 @dataclass(frozen=True)
 class Method:
     package: str
-    """It has `load_<role>(model_file, use)` for each role, and a module `task` with a `Task`."""
+    """It has `load_<role>(model_file, use)` for each role, and a module `task` with a `Task`.
+
+    A segmenter's also has `RANGES`, those of its score and NMS thresholds.
+    """
     roles: tuple[str, ...]
     signature: str | None = None
     """How tensors begin in its authors' checkpoints, which the package's `adopt` then reads."""
+    pickles: str | None = None
+    """How the classes begin in checkpoints that only the package's `unpickle` can read."""
     heavy: bool = False
     """Too large for a copy in each worker, so one worker gets a whole device."""
 
@@ -31,7 +36,12 @@ METHODS = {
     "lines": Method("htrseg.models.lines", ("segmenter",)),
     "text": Method("htrseg.models.text", ("recognizer",)),
     "ink": Method("htrseg.models.ink", ("binarizer",)),
-    "hi-sam": Method("htrseg.models.hi_sam", ("segmenter", "binarizer"), "mask_decoder.", True),
+    "hi-sam": Method(
+        "htrseg.models.hi_sam", ("segmenter", "binarizer"), "mask_decoder.", heavy=True
+    ),
+    "crnn": Method("htrseg.models.crnn", ("recognizer",), "top.rec."),
+    "yolo": Method("htrseg.models.yolo", ("segmenter",), pickles="ultralytics."),
+    "rt-detr": Method("htrseg.models.yolo", ("segmenter",)),
 }
 
 
@@ -46,6 +56,10 @@ def open_model(name_or_path: str | PathLike[str]) -> ModelFile:
     path = model_path(name_or_path)
     if is_own(path):
         return read_model(path)
+    classes = pickled_classes(path)
+    for method in METHODS.values():
+        if method.pickles and any(name.startswith(method.pickles) for name in classes):
+            return import_module(method.package).unpickle(path)
     checkpoint = read_checkpoint(path)
     for method in METHODS.values():
         if method.signature and any(n.startswith(method.signature) for n in checkpoint.tensors):
@@ -67,6 +81,11 @@ def load_binarizer(name_or_path: str | PathLike[str] = "ink", use: Use = _PLAIN_
     return _load("binarizer", name_or_path, use)
 
 
+def ranges_of(name_or_path: str | PathLike[str]) -> tuple[ThresholdRange, ThresholdRange]:
+    """Of a segmenter's score and NMS thresholds."""
+    return _package("segmenter", open_model(name_or_path)).RANGES
+
+
 def trained_on(name_or_path: str | PathLike[str], images: Sequence[Path]) -> list[Path]:
     """Those images that the model, or a model that it started from, learned from."""
     seen = set(read_model(model_path(name_or_path)).provenance.get("pages", []))
@@ -75,10 +94,15 @@ def trained_on(name_or_path: str | PathLike[str], images: Sequence[Path]) -> lis
 
 def _load(role: str, name_or_path: str | PathLike[str], use: Use) -> Any:
     model = open_model(name_or_path)
-    method = method_of(model.architecture)
-    if role not in method.roles:
-        raise InputError(f"{name_or_path} is a {method.roles[0]}, but a {role} is needed here")
+    load = getattr(_package(role, model), f"load_{role}")
     try:
-        return getattr(import_module(method.package), f"load_{role}")(model, use)
+        return load(model, use)
     except InputError as error:
         raise InputError(f"{name_or_path}: {error}") from error
+
+
+def _package(role: str, model: ModelFile) -> Any:
+    method = method_of(model.architecture)
+    if role not in method.roles:
+        raise InputError(f"{model.path} is a {method.roles[0]}, but a {role} is needed here")
+    return import_module(method.package)

@@ -1,22 +1,30 @@
 """From an image to ordered lines, and from lines to text."""
 
+from dataclasses import fields
+
 from htrseg.imaging import Scan
 from htrseg.models.interfaces import Recognizer, Segmenter, Thresholds
-from htrseg.page import Page, Region
+from htrseg.page import Line, Page, Region
 from htrseg.pipeline.order import arrange
 
 
 def segment(scan: Scan, segmenter: Segmenter, thresholds: Thresholds | None = None) -> list[Region]:
-    lines = segmenter.select(segmenter.candidates(scan), thresholds or segmenter.thresholds)
+    chosen = segmenter.select(candidates(scan, segmenter), thresholds or segmenter.thresholds)
+    # As plain lines, without what the method noted on its candidates.
+    return arrange([Line(**{f.name: getattr(c, f.name) for f in fields(Line)}) for c in chosen])
+
+
+def candidates(scan: Scan, segmenter: Segmenter) -> list[Line]:
+    lines = segmenter.candidates(scan)
     for line in lines:  # as XML stores them, so that reading them later gives the same text
         line.polygon, line.baseline = line.polygon.round(), line.baseline.round()
-    return arrange(lines)
+    return lines
 
 
 def recognize(page: Page, scan: Scan, recognizer: Recognizer, replace_text: bool = False) -> int:
     """Fill in the page's lines. Returns how many mark no part of the image, and were left alone."""
     lines = [line for line in page.lines if replace_text or not line.text.strip()]
-    readings = recognizer.read(scan.grey, lines)
+    readings = recognizer.read(scan, lines)
     for line, reading in zip(lines, readings, strict=True):
         if reading:
             line.text, line.confidence, line.words = reading.text, reading.confidence, reading.words

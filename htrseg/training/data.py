@@ -1,9 +1,9 @@
-"""Finds the pages to learn from and to validate on, and streams batches."""
+"""Reads the pages of a run, each rank its share, and streams batches."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +12,16 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from htrseg.errors import InputError
-from htrseg.formats.inputs import PageSource, find_pages, find_splits, load_page
+from htrseg.formats.inputs import PageSource, load_page
 from htrseg.formats.journal import uncorrected
-from htrseg.formats.masks import Ink, find_masks, load_mask, polarity
+from htrseg.formats.line_database import fingerprint_of, load_lines
+from htrseg.formats.masks import Ink, load_mask, polarity
 from htrseg.formats.model_file import fingerprint
-from htrseg.models.learning import Batch, Example, Prepared, Task
+from htrseg.models.learning import Batch, Draw, Example, Learner, Prepared
+from htrseg.training.hardware import Hardware
 from htrseg.training.observer import Observer
 from htrseg.training.recipe import Recipe
-
-
-@dataclass(frozen=True)
-class Split:
-    train: list[PageSource]
-    val: list[PageSource]
-    unused: list[PageSource] = field(default_factory=list)
+from htrseg.training.split import Split, hold_out
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,8 @@ class Examples:
 
     def __getitem__(self, index: int) -> Example:
         source = self.sources[index]
+        if source.database:
+            return Example(*load_lines(source), precut=True)
         page, scan = load_page(source)
         if source.mask is None:
             return Example(page, scan)
@@ -54,82 +52,76 @@ class Examples:
 @dataclass(frozen=True)
 class Corpus:
     split: Split
+    prepared: dict[PageSource, Prepared]
+    """Every usable page. Only those that this rank read have their samples."""
     validation: Examples
-    prepared: list[Prepared]
-    """One for each training page."""
+    """This rank's share."""
     failed: int
     train_fingerprints: set[str]
     val_fingerprints: set[str]
 
 
-def find_split(data: Sequence[Path], val: Sequence[Path], run: Path, task: Task) -> Split:
-    """The validation pages are empty where they are still to be held out."""
-    named = [find_splits(path) for path in data]
-    train = [splits.get("train", path) for path, splits in zip(data, named, strict=True)]
-    val = [find_splits(path).get("val", path) for path in val] or [
-        splits["val"] for splits in named if {"train", "val"} <= splits.keys()
-    ]
-    return Split(_with_truth(train, run, task), _with_truth(val, run, task) if val else [])
-
-
 def load_corpus(
-    split: Split, task: Task, recipe: Recipe, loaders: int, observer: Observer
+    split: Split, task: Learner, recipe: Recipe, hardware: Hardware, observer: Observer
 ) -> Corpus:
-    sources, usable, failed = list(dict.fromkeys(split.train + split.val)), {}, 0
+    ranks, sources = hardware.ranks, set(split.train + split.val)
     machine_made = uncorrected([source.xml for source in sources if source.xml])
-    unused = [source for source in sources if source.xml in machine_made]
-    if unused:
-        observer.say(f"Pages left out, as our own output that nobody corrected: {len(unused)}")
-        sources = [source for source in sources if source.xml not in machine_made]
-    inks = _inks(sources)
-    pages = DataLoader(
-        _Pages(task, Examples(sources, inks)), None, num_workers=loaders, collate_fn=_unchanged
-    )
-    for done, (source, page) in enumerate(zip(sources, pages, strict=True), 1):
-        observer.progress("Reading pages", done / len(sources))
-        if isinstance(page, str):
-            observer.say(f"Failed {source.name}: {page}")
-            failed += 1
-        elif page.samples is not None:
-            usable[source] = page
-    if empty := len(sources) - len(usable) - failed:
-        observer.say(f"Pages left out, as they have no lines to learn from: {empty}")
+    if own_output := {source for source in sources if source.xml in machine_made}:
+        observer.say(f"Pages left out, as our own output that nobody corrected: {len(own_output)}")
+    sources -= own_output
+    share = [source for source in ranks.share(split.pages) if source in sources]
+    inks = _inks(split.pages)
+    pages = _Pages(task, Examples(share, inks))
+    loader = DataLoader(pages, None, num_workers=hardware.loaders, collate_fn=_unchanged)
+    mine = {}
+    for done, (source, outcome) in enumerate(zip(share, loader, strict=True), 1):
+        observer.progress("Reading pages", done / len(share))
+        mine[source] = outcome
+    facts = {source: _without_samples(outcome) for source, outcome in mine.items()}
+    outcomes = {s: outcome for part in ranks.gather(facts) for s, outcome in part.items()} | mine
 
+    failures = {source: cause for source, cause in outcomes.items() if isinstance(cause, str)}
+    for source, cause in failures.items():
+        observer.say(f"Failed {source.name}: {cause}")
+    usable = {s: page for s, page in outcomes.items() if not isinstance(page, str) and page.batches}
+    if empty := len(outcomes) - len(usable) - len(failures):
+        observer.say(f"Pages left out, as they have no lines to learn from: {empty}")
+    chosen = _usable_split(split, usable, recipe, observer)
+    learned, checked = ({usable[s].fingerprint: s for s in p} for p in (chosen.train, chosen.val))
+    if split.val and (both := [page.name for key, page in checked.items() if key in learned]):
+        raise InputError(f"{len(both)} validation pages are training pages too, such as {both[0]}")
+    validation = Examples(ranks.share(chosen.val), inks)
+    return Corpus(chosen, usable, validation, len(failures), set(learned), set(checked))
+
+
+def batches(
+    draws: Mapping[int, Draw], seed: int, first_step: int, hardware: Hardware
+) -> Iterator[list[dict[str, Tensor]]]:
+    """For each step a batch of each part, which depends only on the seed, the step and the part."""
+    steps: Any = itertools.count(first_step)
+    options: dict[str, Any] = {"pin_memory": hardware.device.type == "cuda"}
+    return iter(
+        DataLoader(
+            _Steps(draws, seed), None, sampler=steps, num_workers=hardware.loaders, **options
+        )
+    )
+
+
+def _usable_split(
+    split: Split, usable: Mapping[PageSource, Prepared], recipe: Recipe, observer: Observer
+) -> Split:
     train, val = ([s for s in part if s in usable] for part in (split.train, split.val))
     if not train or (split.val and not val):
         raise InputError(f"no {'validation' if train else 'training'} page can be used")
-    if not val:
-        val = _held_out(train, recipe.held_out, recipe.seed)
-        train = sorted(set(train) - set(val), key=lambda source: source.name)
-    learned, checked = _fingerprints(train), _fingerprints(val)
-    if split.val and (both := [page.name for key, page in checked.items() if key in learned]):
-        raise InputError(f"{len(both)} validation pages are training pages too, such as {both[0]}")
-    for title, part in (("Training", train), ("Validation", val)):
+    chosen = Split(train, val) if val else hold_out(train, recipe)
+    for title, part in (("Training", chosen.train), ("Validation", chosen.val)):
         lines, left_out = (sum(getattr(usable[s], n) for s in part) for n in ("lines", "left_out"))
         unusable = f", and {left_out} that are empty, off the page or too short" if left_out else ""
         counted = f", with {lines} lines{unusable}" if lines else ""
         observer.say(f"{title} pages: {len(part)}{counted}")
-    if not split.val:
-        observer.say("\n".join(["Held out:", *(f"  {source.name}" for source in val)]))
-    unused += split.unused + [source for source in sources if source not in usable]
-    prepared = [usable[source] for source in train]
-    return Corpus(
-        Split(train, val, unused), Examples(val, inks), prepared, failed, set(learned), set(checked)
-    )
-
-
-def page_weights(pages: Sequence[PageSource], balance: float) -> list[float]:
-    sizes = Counter(page.collection for page in pages)
-    return [sizes[page.collection] ** -balance for page in pages]
-
-
-def batches(
-    task: Task, seed: int, first_step: int, loaders: int, pinned: bool
-) -> Iterator[dict[str, Tensor]]:
-    """Each depends only on the seed and its step, whichever process makes it and when."""
-    steps: Any = itertools.count(first_step)
-    dataset = _Steps(task, seed)
-    return iter(DataLoader(dataset, None, sampler=steps, num_workers=loaders, pin_memory=pinned))
+    if not val:
+        observer.say("\n".join(["Held out:", *(f"  {source.name}" for source in chosen.val)]))
+    return replace(chosen, unused=[source for source in split.pages if source not in usable])
 
 
 def _inks(pages: Sequence[PageSource]) -> dict[Path, Ink]:
@@ -141,53 +133,37 @@ def _inks(pages: Sequence[PageSource]) -> dict[Path, Ink]:
     return {mask: inks[folder] for folder, masks in folders.items() for mask in masks}
 
 
-def _fingerprints(pages: Sequence[PageSource]) -> dict[str, PageSource]:
-    return {fingerprint(page.image): page for page in pages if page.image}
+def _without_samples(outcome: Prepared | str) -> Prepared | str:
+    return outcome if isinstance(outcome, str) else replace(outcome, samples=None)
 
 
 @dataclass
 class _Pages(Dataset[Prepared | str]):
-    task: Task
+    task: Learner
     examples: Examples
 
     def __len__(self) -> int:
         return len(self.examples)
 
     def __getitem__(self, index: int) -> Prepared | str:
+        source = self.examples.sources[index]
         try:
-            return self.task.prepare(self.examples[index])
+            prepared = self.task.prepare(self.examples[index])
+            known_by = fingerprint(source.image) if source.image else fingerprint_of(source)
+            return replace(prepared, fingerprint=known_by)
         except (InputError, OSError) as error:
             return str(error)
 
 
 @dataclass
-class _Steps(Dataset[Batch]):
-    task: Task
+class _Steps(Dataset[list[Batch]]):
+    draws: Mapping[int, Draw]
     seed: int
 
-    def __getitem__(self, step: int) -> Batch:
-        return self.task.batch(np.random.default_rng([self.seed, step]))
+    def __getitem__(self, step: int) -> list[Batch]:
+        seeds = {part: [self.seed, step, part] for part in self.draws}
+        return [draw(np.random.default_rng(seeds[part])) for part, draw in self.draws.items()]
 
 
 def _unchanged(item: Any) -> Any:
     return item
-
-
-def _with_truth(paths: Sequence[Path], run: Path, task: Task) -> list[PageSource]:
-    if "lines" not in task.needs:
-        if pages := [page for page in find_masks(paths, exclude=run) if page.image]:
-            return pages
-        raise InputError(f"no images/ with masks in gt/ beside it in {', '.join(map(str, paths))}")
-    pages = [page for page in find_pages(paths, exclude=run) if page.xml]
-    if not pages:
-        raise InputError(f"no PAGE or ALTO files in {', '.join(map(str, paths))}")
-    return pages
-
-
-def _held_out(pages: list[PageSource], share: float, seed: int) -> list[PageSource]:
-    """Evenly spaced in the sorted pages, so that each folder gives its share."""
-    if len(pages) < 2:
-        raise InputError("one page cannot both train and validate: add pages, or give --val")
-    count = min(max(1, round(share * len(pages))), len(pages) - 1)
-    offset = np.random.default_rng(seed).random()
-    return [pages[int((index + offset) * len(pages) / count)] for index in range(count)]

@@ -19,8 +19,8 @@ RECIPES = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 class Optimiser(Section):
     kind: Literal["muon", "adamw"] = "muon"
     rate: float = Field(gt=0)
-    scratch_rate: float | None = Field(None, gt=0)
-    clip: float = Field(2.0, gt=0)
+    scratch_rate: float | None = Field(default=None, gt=0)
+    clip: float = Field(default=2.0, gt=0)
     weight_decay: float = Field(ge=0)
     warmup: float = Field(ge=0, le=1)
     decay: float = Field(ge=0, le=1)
@@ -32,17 +32,21 @@ class Recipe(Section):
     base: str | None = None
     masks: str | None = None
     ink_model: str = "ink"
+    status: str | list[str] = Field([])
+    shots: int | None = Field(None, ge=1)
+    nproc: int = Field(1, ge=1)
+    accumulate: int = Field(1, ge=1)
     minutes: float = Field(gt=0)
     epochs: float | None = Field(gt=0)
     patience: int | None = Field(None, ge=1)
     seed: int = Field(ge=0)
-    validations: int | None = Field(ge=1)
+    validations: int | None = Field(None, ge=1)
     held_out: float = Field(gt=0, lt=1)
-    balance: float = Field(ge=0, le=1)
+    balance: float = Field(0, ge=0, le=1)
     freeze_norms: bool = False
     precision: Literal["auto", "bf16", "fp32"]
-    loaders: int | None = Field(ge=0)
-    optimiser: Optimiser
+    loaders: int | None = Field(None, ge=0)
+    optimiser: Optimiser = Optimiser(rate=1e-3, weight_decay=0, warmup=0, decay=0)
     data: dict[str, Any]
     model: dict[str, Any]
 
@@ -55,7 +59,7 @@ class Recipe(Section):
 def read_recipe(name_or_path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The values of the architecture's bundled recipe, and those that a file sets over them."""
     bundled = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
-    path, choices = bundled.get(str(name_or_path), Path(name_or_path)), ", ".join(bundled)
+    path, choices = bundled.get(str(name_or_path), Path(name_or_path)), ", ".join(sorted(bundled))
     if not path.is_file():
         raise InputError(f"no recipe {path}: give a YAML file, or one of {choices}")
     values = _parsed(path.read_bytes(), str(path))

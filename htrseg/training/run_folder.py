@@ -3,6 +3,7 @@
 import io
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +15,14 @@ from htrseg.errors import InputError
 from htrseg.formats.atomic import write_atomically
 from htrseg.formats.inputs import PageSource
 from htrseg.formats.model_file import ModelFile, serialize_model
-from htrseg.training.data import Split
+from htrseg.report.plots import draw_curves
 from htrseg.training.recipe import Recipe
+from htrseg.training.split import Split
 
 _FORMAT_VERSION = 1
 _SOURCE: dict[str, Any] = {"name": str, "image": Path, "xml": Path, "mask": Path}
-_FILES = ("recipe.yaml", "split.json", "log.jsonl", "state.pt", "best.safetensors")
+_SOURCE |= {"database": Path, "dataset": str, "number": int}
+_FILES = ("recipe.yaml", "split.json", "log.jsonl", "curves.png", "state.pt", "best.safetensors")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class RunFolder:
             raise InputError(
                 f"{self.path} cannot be a run's folder: {nearest} is no writable folder"
             )
-        if not overwrite and any((self.path / name).exists() for name in _FILES):
+        if not overwrite and any((self.path / name).exists() for name in (*_FILES, "trainer")):
             raise InputError(
                 f"{self.path} holds a run already: continue it with --resume, "
                 "replace it with --overwrite, or choose another folder"
@@ -56,13 +59,10 @@ class RunFolder:
     def masks(self) -> Path:
         return self.path / "masks"
 
-    def link_base(self, base: Path) -> None:
-        """A model finds its base beside itself. Where links cannot be made, it asks for --base."""
-        link, target = self.path / base.name, base.resolve()
-        with suppress(OSError):
-            if link.is_symlink():
-                link.unlink()
-            link.symlink_to(target)
+    @property
+    def trainer(self) -> Path:
+        """For a method that brings its own."""
+        return self.path / "trainer"
 
     def save_plan(self, recipe: Recipe, split: Split) -> None:
         pages = {
@@ -82,6 +82,18 @@ class RunFolder:
     def log(self, **record: Any) -> None:
         with (self.path / "log.jsonl").open("a", encoding="utf-8") as file:
             print(json.dumps(record), file=file)
+
+    def rewrite_log(self, records: Sequence[dict[str, float]]) -> None:
+        rows = "".join(f"{json.dumps(record)}\n" for record in records)
+        write_atomically(self.path / "log.jsonl", rows.encode())
+
+    def plot(self, metric: str) -> None:
+        records = []
+        for row in (self.path / "log.jsonl").read_bytes().splitlines():
+            with suppress(ValueError):  # A kill may have cut it off.
+                records.append(json.loads(row))
+        titles = {"loss": "Training loss", metric.lower(): f"Validation {metric}", "rate": "Rate"}
+        write_atomically(self.path / "curves.png", draw_curves(records, titles))
 
     def save_best(self, model: ModelFile) -> None:
         write_atomically(self.best, serialize_model(model))

@@ -81,7 +81,10 @@ def data(tmp_path, monkeypatch):
 
 def test_training_from_page_xml_alone_gives_a_model_that_names_its_base(data, tmp_path):
     changes = [word for change in QUICK for word in ("--set", change)]
-    result = call(*"train hi-sam --data data --base sam.pth -o run --epochs 2".split(), *changes)
+    result = call(
+        *["train", "hi-sam", "--data", "data", "--base", "sam.pth", "-o", "run", "--epochs", "2"],
+        *changes,
+    )
     assert result.exit_code == 0, result.stderr
     assert "1 fused with the model ink" in result.stderr
     assert "Levels: ink, line, paragraph" in result.stderr

@@ -13,7 +13,7 @@ from htrseg.errors import InputError
 from htrseg.formats.checkpoints import read_checkpoint
 from htrseg.formats.digests import digest
 from htrseg.formats.model_file import ModelFile
-from htrseg.models.files import HUB, model_path
+from htrseg.models.files import HUB, base_beside, model_path
 from htrseg.models.hi_sam.network import is_borrowed
 
 Tensors: TypeAlias = Mapping[str, NDArray[Any]]
@@ -70,7 +70,7 @@ def base_for(model: ModelFile, given: str | None) -> tuple[str, Tensors]:
     adapter = model.tensors.get("image_encoder.blocks.0.MLP_Adapter.D_fc1.weight")
     width = 0 if adapter is None else adapter.shape[-1]
     wanted = named.get("name") or _PUBLISHED.get(width, "FILE")
-    if not (source := given or _at_hand(named.get("name"), model.path)):
+    if not (source := given or _at_hand(named.get("name", ""), model)):
         raise InputError(f"it lacks the frozen encoder; give SAM's own with --base {wanted}")
     tensors = read_base(source, download=bool(given))
     if width not in (0, len(tensors[FIRST_LAYER])) or (
@@ -80,14 +80,13 @@ def base_for(model: ModelFile, given: str | None) -> tuple[str, Tensors]:
     return source, tensors
 
 
-def _at_hand(name: str | None, model: Path | None) -> str | None:
+def _at_hand(name: str, model: ModelFile) -> str | None:
     """Beside the model, or in the hub's cache: a file must not be able to start a download."""
-    if name and model:
+    if name.startswith(HUB):
         with suppress(InputError):
-            place = name if name.startswith(HUB) else model.parent / Path(name).name
-            model_path(place, download=False)
-            return str(place)
-    return None
+            model_path(name, download=False)
+            return name
+    return str(path) if (path := base_beside(model)) else None
 
 
 def _digest(tensors: Tensors) -> str:

@@ -25,6 +25,9 @@ def is_frozen(name: str) -> bool:
 
 
 class HiSam(nn.Module):
+    has_idle_parts = True
+    """A step leaves some parameters without a gradient."""
+
     def __init__(self, size: Size, hierarchy: bool = True) -> None:
         super().__init__()
         self.size = size

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from htrseg.imaging import Mask, Scan
 from htrseg.models.hi_sam import prompting, shapes
 from htrseg.models.hi_sam.predictor import Answer, Predictor
-from htrseg.models.interfaces import Procedure, ThresholdRange, Thresholds
+from htrseg.models.interfaces import Procedure, Thresholds
 from htrseg.page import Line, Points, Word
 
 Values: TypeAlias = NDArray[np.float64]
@@ -30,8 +30,7 @@ class _Candidate(Line):
 
 
 class HiSamSegmenter:
-    score_range = ThresholdRange("the IoU that the network expects of a line", 0.3, 0.95)
-    nms_range = ThresholdRange("the least score after overlaps have lowered it", 0.3, 0.95)
+    most_lines: int | None = None
 
     def __init__(self, predictor: Predictor, settings: dict[str, Any], protocol: Procedure) -> None:
         self._predictor, self._as_published = predictor, protocol == "paper"

@@ -1,7 +1,7 @@
 """Teaches Hi-SAM a page at a time, from SAM's weights or from a Hi-SAM model."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -24,11 +24,14 @@ from htrseg.models.hi_sam.segmenter import HiSamSegmenter
 from htrseg.models.hi_sam.views import Augmentation, Sheet, View
 from htrseg.models.learning import (
     Batch,
+    Draw,
     Example,
     Forward,
+    Odds,
     Prepared,
     Section,
     StoredThresholds,
+    chances,
     count_found,
 )
 
@@ -87,24 +90,18 @@ class Task:
         return base
 
     def prepare(self, example: Example) -> Prepared:
-        if example.ink is None:  # a page that only validates
-            count = len(outlined(example.page.lines))
-            return Prepared(example.scan.colour.size if count else None, count)
-        largest = self._options.augmentation.scales[1]
-        sheet = Sheet(example.page, example.scan.colour, example.ink, largest)
-        count = len(sheet.lines)
-        return Prepared(sheet if count else None, count, len(example.page.lines) - count)
+        colour, count = example.scan.colour, len(outlined(example.page.lines))
+        sheet, levels = None, frozenset[str]()
+        if example.ink is not None:  # A page that only validates has no mask.
+            sheet = Sheet(example.page, colour, example.ink, self._options.augmentation.scales[1])
+            levels = frozenset(_LEVELS[level] for line in sheet.lines for level in line)
+        return Prepared(sheet, min(count, 1), count, len(example.page.lines) - count, levels)
 
-    def begin(
-        self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
-    ) -> tuple[nn.Module, list[str]]:
-        self._sheets: list[Sheet] = [page.samples for page in pages]
-        self._chances = np.array(weights) / sum(weights)
-        self.steps_per_epoch = len(pages)
-        marked = {level for sheet in self._sheets for line in sheet.lines for level in line}
-        self._words = self._options.words and WORD in marked
+    def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
         # A level that is not taught goes stale as the others move the decoder.
-        self.settings["levels"] = [_LEVELS[n] for n in sorted(marked) if n != WORD or self._words]
+        taught = marks if self._options.words else marks - {"word"}
+        self.settings["levels"] = [level for level in _LEVELS if level in taught]
+        self._words = "word" in taught
         network = network_to_train(self._base, start)
         del self._base
         if self._options.freeze_encoder:
@@ -112,9 +109,12 @@ class Task:
         size = next((name for name, size in SIZES.items() if size == network.size), "custom")
         return network, [f"Size: {size}. Levels: ink, {', '.join(self.settings['levels'])}"]
 
-    def batch(self, random: np.random.Generator) -> Batch:
+    def sampler(self, pages: Sequence[Sheet], weights: Sequence[float]) -> Draw:
+        return partial(self._batch, pages, chances(weights))
+
+    def _batch(self, sheets: Sequence[Sheet], odds: Odds, random: np.random.Generator) -> Batch:
         options = self._options
-        sheet = self._sheets[random.choice(len(self._sheets), p=self._chances)]
+        sheet = sheets[random.choice(len(sheets), p=odds)]
         if options.views:
             view = _fixed_view(sheet, int(random.integers(options.views)), options.augmentation)
         else:

@@ -23,6 +23,7 @@ def damaged(
     strength *= random.choice([0.25, 1, 1.5])
     for chance, change in (
         (0.15, page.broaden_pen),
+        (0.2, page.fade_hairlines),
         (0.35, page.recolour_ink),
         (0.3, page.fade_ink),
         (0.4, lambda: page.bleed(other_side())),
@@ -62,6 +63,14 @@ class _Page:
         self.ink = broad > 0
         inside = cv2.blur(cv2.erode(broad, None).astype(np.float32), (3, 3))
         self._fade(inside * self._uniform(0, 0.5))
+
+    def fade_hairlines(self) -> None:
+        """A pointed pen leaves little ink in its thin strokes."""
+        ink = self.ink.view(np.uint8)
+        pen = np.ones((self._random.choice([3, 5]),) * 2, np.uint8)
+        broad = cv2.dilate(cv2.morphologyEx(ink, cv2.MORPH_OPEN, pen), None)
+        thin = cv2.dilate(ink, None) & ~broad
+        self._fade(cv2.blur(thin.astype(np.float32), (3, 3)) * self._uniform(0.3, 0.8))
 
     def recolour_ink(self) -> None:
         """Paler or darker, and sometimes red or blue. A part of the page may keep its own ink."""
@@ -141,7 +150,9 @@ class _Page:
             beyond = 20 * (self._fractal(log_uniform(self._random, 60, 200)) - 1)
         gone = (beyond / log_uniform(self._random, 1, 6) + 0.5).clip(0, 1)[..., None]
         light = self._uniform(0, 0.25) if self._random.random() < 0.7 else self._uniform(0.25, 1.1)
-        bed = light * self._tint(0.12) + self._fractal(6)[..., None] * self._uniform(0, 0.025)
+        bed = light * self._tint(0.12) + self._fractal(6)[..., None] * log_uniform(
+            self._random, 0.002, 0.06
+        )
         if self._random.random() < 0.5:
             places = np.cumsum(self._uniform(1, log_uniform(self._random, 2, 12), 12))
             leaves = np.interp(beyond, places, self._uniform(0.15, 1, 12)).astype(np.float32)

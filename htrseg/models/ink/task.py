@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,11 @@ from htrseg.models.ink.crops import Crop, Sheet
 from htrseg.models.ink.damage import damaged
 from htrseg.models.ink.network import build
 from htrseg.models.ink.tiles import INPUT_MULTIPLE, TiledInk
-from htrseg.models.learning import Batch, Example, Forward, Prepared, Section
+from htrseg.models.learning import Batch, Draw, Example, Forward, Odds, Prepared, Section, chances
 from htrseg.models.losses import dice_loss
 from htrseg.models.torch_bridge import load_tensors
+
+_FOR_INK = 0.4  # a broken stroke does more harm than a speck
 
 
 class Settings(Section):
@@ -52,29 +55,24 @@ class Task:
 
     def prepare(self, example: Example) -> Prepared:
         assert example.ink is not None
-        return Prepared(Sheet(example.scan.colour, example.ink))
-
-    def begin(
-        self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
-    ) -> tuple[nn.Module, list[str]]:
-        self._sheets: list[Sheet] = [page.samples for page in pages]
-        areas = np.array([sheet.size.prod() for sheet in self._sheets])
-        chances = weights * np.sqrt(areas)  # a new page teaches more than more of a known one
-        self._chances = chances / chances.sum()
         pixels = self._options.batch * self._options.crop**2
-        self.steps_per_epoch = math.ceil(areas.sum() / pixels)
+        return Prepared(Sheet(example.scan.colour, example.ink), example.ink.size / pixels)
+
+    def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
         network = build(self.settings)
         if start:
             load_tensors(network, start.tensors)
         return network, []
 
-    def batch(self, random: np.random.Generator) -> Batch:
-        images, inks = zip(*(self._draw(random) for _ in range(self._options.batch)), strict=True)
-        return {"images": np.stack(images), "inks": np.stack(inks)}
+    def sampler(self, pages: Sequence[Sheet], weights: Sequence[float]) -> Draw:
+        # A new page teaches more than more of a known one.
+        return partial(
+            self._batch, pages, chances(weights * np.sqrt([p.size.prod() for p in pages]))
+        )
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         logits, inks = network(batch["images"].float()), batch["inks"].float()
-        pixelwise = functional.binary_cross_entropy_with_logits(logits, inks)
+        pixelwise = functional.binary_cross_entropy_with_logits(logits, inks, 1 + _FOR_INK * inks)
         return 3 * pixelwise + dice_loss(logits, inks, smoothing=200)
 
     def count(self, engine: Engine, example: Example) -> InkCounts:
@@ -84,7 +82,14 @@ class Task:
     def score(self, total: InkCounts) -> float:
         return total.f_measure or 0.0
 
-    def _draw(self, random: np.random.Generator) -> tuple[Colour, Mask]:
+    def _batch(self, sheets: Sequence[Sheet], odds: Odds, random: np.random.Generator) -> Batch:
+        drawn = [self._draw(sheets, odds, random) for _ in range(self._options.batch)]
+        images, inks = zip(*drawn, strict=True)
+        return {"images": np.stack(images), "inks": np.stack(inks)}
+
+    def _draw(
+        self, sheets: Sequence[Sheet], odds: Odds, random: np.random.Generator
+    ) -> tuple[Colour, Mask]:
         options = self._options
         scale, angle = 1.0, 0.0
         if random.random() < 0.8:
@@ -93,7 +98,7 @@ class Task:
             angle = random.normal(0, 0.06) + (random.random() < 0.1) * random.uniform(0, math.tau)
 
         def crop() -> Crop:
-            sheet = self._sheets[random.choice(len(self._sheets), p=self._chances)]
+            sheet = sheets[random.choice(len(sheets), p=odds)]
             return sheet.crop(random, options.crop, scale, angle)
 
         return damaged(crop(), crop, options.augment, random)

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias, cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from htrseg.geometry import drop_covered
 from htrseg.imaging import Grey, Scan
 from htrseg.models.engine import Engine
-from htrseg.models.interfaces import ThresholdRange, Thresholds
+from htrseg.models.interfaces import Thresholds
 from htrseg.models.lines import maps
 from htrseg.models.lines.decoding import decode, writing_height
+from htrseg.models.lines.overlaps import Overlaps
 from htrseg.page import Line
 
 _PREVIEW_PIXELS = 150_000
@@ -29,9 +30,14 @@ _Look: TypeAlias = tuple[NDArray[np.float32], tuple[int, int]]
 """Maps (C, H, W) of a scaled image, and that image's width and height."""
 
 
+@dataclass(eq=False, kw_only=True)
+class _Candidate(Line):
+    rank: int
+    overlaps: Overlaps
+
+
 class LineSegmenter:
-    score_range = ThresholdRange("how sure the network is of a line", 0.3, 0.95)
-    nms_range = ThresholdRange("the share of a line that a better line may cover", 0.3, 0.95)
+    most_lines: int | None = None
 
     def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:
         self._engine = engine
@@ -45,11 +51,15 @@ class LineSegmenter:
         for line in lines:
             line.polygon = (line.polygon * page_size / size).clip(0, page_size - 1)
             line.baseline = (line.baseline * page_size / size).clip(0, page_size - 1)
-        return [line for line in lines if np.ptp(line.polygon, axis=0).min() >= 2]
+        lines = [line for line in lines if np.ptp(line.polygon, axis=0).min() >= 2]
+        lines.sort(key=lambda line: -(line.score or 0))
+        overlaps = Overlaps([line.polygon for line in lines])
+        return [_Candidate(**vars(line), rank=n, overlaps=overlaps) for n, line in enumerate(lines)]
 
     def select(self, candidates: Sequence[Line], thresholds: Thresholds) -> list[Line]:
-        sure = [line for line in candidates if (line.score or 0) >= thresholds.score]
-        return drop_covered(sorted(sure, key=lambda line: -(line.score or 0)), thresholds.nms)
+        found = cast(Sequence[_Candidate], candidates)
+        covered = found[0].overlaps.covered(thresholds.nms) if found else set()
+        return [c for c in found if (c.score or 0) >= thresholds.score and c.rank not in covered]
 
     def _look_at_best_scale(self, image: Grey) -> _Look:
         """Each look tells the height of the writing, and so the scale for the next."""

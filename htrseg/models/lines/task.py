@@ -1,8 +1,8 @@
 """Teaches `lines` on crops of pages at many scales and angles."""
 
 import itertools
-import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,11 +16,13 @@ from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
 from htrseg.models.learning import (
     Batch,
+    Draw,
     Example,
     Forward,
     Prepared,
     Section,
     StoredThresholds,
+    chances,
     count_found,
     shrink,
 )
@@ -67,7 +69,7 @@ class Task:
         page = example.page
         found = [ribbon for ribbon in ribbons(page.lines) if ribbon]
         if not found:
-            return Prepared(None, 0, len(page.lines))
+            return Prepared(None, 0, 0, len(page.lines))
         height = _typical_height(found)
         scale = min(1, 2 * self.settings["line_height"] / height)
         pyramid = [shrink(example.scan.grey, scale)]
@@ -76,33 +78,24 @@ class Task:
         rows = [_beside(a, b, height) for a, b in itertools.pairwise(found)] + [False]
         cores = targets.transformed(targets.core_points(found, height, rows), np.eye(2, 3) * scale)
         sheet = Sheet(pyramid, cores, height * scale)
-        return Prepared(sheet, len(found), len(page.lines) - len(found))
+        area = pyramid[0].size * (self.settings["line_height"] / sheet.line_height) ** 2
+        batches = area / (self._options.batch * self._options.crop**2)
+        return Prepared(sheet, batches, len(found), len(page.lines) - len(found))
 
-    def begin(
-        self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
-    ) -> tuple[nn.Module, list[str]]:
-        sheets: list[Sheet] = [page.samples for page in pages]
-        chances = np.array(weights) / sum(weights)
-        self._crops = Crops(
-            sheets,
-            chances,
-            self.settings["line_height"],
-            self._options.augment,
-            self._options.paste,
-        )
-        area = sum(
-            sheet.pyramid[0].size * (self.settings["line_height"] / sheet.line_height) ** 2
-            for sheet in sheets
-        )
-        self.steps_per_epoch = math.ceil(area / (self._options.batch * self._options.crop**2))
+    def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
         network = build(self.settings)
         if start:
             load_tensors(network, start.tensors)
         return network, []
 
-    def batch(self, random: np.random.Generator) -> Batch:
-        crops = [self._crops.draw(random, self._options.crop) for _ in range(self._options.batch)]
-        images, wanted = zip(*crops, strict=True)
+    def sampler(self, pages: Sequence[Sheet], weights: Sequence[float]) -> Draw:
+        options, height = self._options, self.settings["line_height"]
+        crops = Crops(list(pages), chances(weights), height, options.augment, options.paste)
+        return partial(self._batch, crops)
+
+    def _batch(self, crops: Crops, random: np.random.Generator) -> Batch:
+        drawn = [crops.draw(random, self._options.crop) for _ in range(self._options.batch)]
+        images, wanted = zip(*drawn, strict=True)
         return {"images": np.stack(images), "targets": np.stack(wanted)}
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:

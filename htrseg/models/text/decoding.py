@@ -6,35 +6,17 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.models.ctc import best_path
 from htrseg.models.interfaces import Reading
 from htrseg.page import Word
 from htrseg.ribbon import Ribbon
-
-BLANK = 0
-
-
-def best_path(
-    logits: NDArray[np.float32],
-) -> tuple[NDArray[np.intp], NDArray[np.float64], NDArray[np.float64]]:
-    """From (T, classes): each character's class, its middle in frames, and its probability."""
-    best = logits.argmax(axis=1)
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
-    ends = np.append(starts[1:], len(best))
-    inked = best != BLANK
-    rows = logits[inked]
-    probability = np.zeros(len(best))
-    probability[inked] = 1 / np.exp(rows - rows.max(axis=1, keepdims=True)).sum(axis=1)
-    kept = inked[starts]
-    peaks = np.maximum.reduceat(probability, starts)
-    return best[starts[kept]], (starts + ends)[kept] / 2, peaks[kept]
 
 
 def reading(
     logits: NDArray[np.float32], alphabet: str, ribbon: Ribbon, start: float, frame: float
 ) -> Reading:
     """The first frame begins at the distance `start` along the ribbon, and each is `frame` long."""
-    classes, middles, probabilities = best_path(logits)
-    raw = "".join(alphabet[index - 1] for index in classes.tolist())
+    raw, middles, probabilities = best_path(logits, alphabet)
     found = [match.span() for match in re.finditer(r"\S+", raw)]
     if not found:
         return Reading("", 0.0, [])

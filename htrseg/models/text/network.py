@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from htrseg.models.layers import Residual, convolution
 
-_FRAMES_PER_STEP = 3  # a step is 8 pixels, and a cramped hand has a character every 5
+FRAMES_PER_STEP = 3  # a step is 8 pixels, and a cramped hand has a character every 5
 
 
 class _GatedBlock(nn.Module):
@@ -45,7 +44,7 @@ class TextNetwork(nn.Module):
         self.fold = nn.Linear(by8 * height // 8, body)
         self.body = nn.Sequential(*(_GatedBlock(body, dropout) for _ in range(blocks)))
         self.norm = nn.LayerNorm(body)
-        self.head = nn.Linear(body, classes * _FRAMES_PER_STEP)
+        self.head = nn.Linear(body, classes * FRAMES_PER_STEP)
 
     def forward(self, images: Tensor) -> Tensor:
         """Grey lines (B, H, W), W a multiple of 8, to logits (B, 3 W / 8, classes)."""
@@ -53,7 +52,7 @@ class TextNetwork(nn.Module):
         columns = features.permute(0, 3, 2, 1).flatten(2)[:, None]
         steps = self.norm(self.body(self.fold(self.dropout(columns))))
         # Rows are grouped by class, so that new characters add rows at the end.
-        logits = self.head(steps[:, 0]).unflatten(2, (-1, _FRAMES_PER_STEP))
+        logits = self.head(steps[:, 0]).unflatten(2, (-1, FRAMES_PER_STEP))
         return logits.transpose(2, 3).flatten(1, 2)
 
 
@@ -71,14 +70,3 @@ def _even_contrast(images: Tensor) -> Tensor:
 def build(settings: dict[str, Any]) -> TextNetwork:
     sizes = {key: settings[key] for key in ("height", "widths", "blocks", "dropout")}
     return TextNetwork(**sizes, classes=len(settings["alphabet"]) + 1)
-
-
-def with_classes(network: TextNetwork, tensors: dict[str, Any]) -> dict[str, Any]:
-    """Tensors of a smaller alphabet; each of the network's new characters starts as a mean one."""
-    grown = dict(tensors)
-    for name in {"head.weight", "head.bias"} & tensors.keys():
-        old = tensors[name]
-        added = (network.head.out_features - len(old)) // _FRAMES_PER_STEP
-        mean = old.reshape(-1, _FRAMES_PER_STEP, *old.shape[1:]).mean(axis=0)
-        grown[name] = np.concatenate([old, *[mean] * added])
-    return grown

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from htrseg.imaging import Grey
+from htrseg.crops import bands, layout
+from htrseg.imaging import Scan
 from htrseg.models.engine import Engine
 from htrseg.models.interfaces import Reading
 from htrseg.models.text import strips
 from htrseg.models.text.decoding import reading
 from htrseg.page import Line
-from htrseg.ribbon import CELL, Ribbon, ribbons, straighten
+from htrseg.ribbon import CELL, straighten
 
 _WIDTH_MULTIPLE = 32
 _BATCH_PIXELS = 2048
@@ -21,34 +22,28 @@ _BATCH_PIXELS = 2048
 class TextRecognizer:
     def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:
         self._engine = engine
-        self._alphabet = settings["alphabet"]
+        self._alphabet, self._crop = settings["alphabet"], settings.get("crop", "straightened")
         self._height, self._margin = settings["height"], settings["margin"]
 
-    def read(self, image: Grey, lines: Sequence[Line]) -> list[Reading | None]:
+    def read(self, scan: Scan, lines: Sequence[Line]) -> list[Reading | None]:
         # A line's padding depends on its own width alone, so its neighbours cannot change it.
-        groups = defaultdict(list)
-        for index, ribbon in enumerate(ribbons(lines)):
-            if ribbon and touches(ribbon, image):
-                distances, rises = strips.layout(ribbon, self._height, self._margin)
+        groups, corner = defaultdict(list), np.array(scan.grey.shape[::-1]) - 1
+        for index, band in enumerate(bands(scan.grey, lines, self._crop, self._margin)):
+            if band:
+                distances, rises = layout(band.ribbon, self._height, self._margin)
                 width = strips.padded_width((len(distances) - 1) * CELL, _WIDTH_MULTIPLE)
-                groups[width].append((index, ribbon, distances, ribbon.grid(distances, rises)))
+                groups[width].append((index, band, distances, band.ribbon.grid(distances, rises)))
 
         readings: list[Reading | None] = [None] * len(lines)
         for width, group in groups.items():
             size = max(1, _BATCH_PIXELS // width)
             for batch in (group[at : at + size] for at in range(0, len(group), size)):
-                images = strips.stack([straighten(image, grid) for *_, grid in batch], width)
-                for (index, ribbon, distances, _), logits in zip(
-                    batch, self._engine(images), strict=True
-                ):
+                cuts = [straighten(band.image, grid) for _, band, _, grid in batch]
+                outputs = self._engine(strips.stack(cuts, width))
+                for (index, band, distances, _), logits in zip(batch, outputs, strict=True):
                     frame = (distances[1] - distances[0]) * (width / CELL) / len(logits)
-                    readings[index] = reading(logits, self._alphabet, ribbon, distances[0], frame)
-        for word in (word for read in readings if read for word in read.words):
-            word.polygon = word.polygon.clip(0, np.array(image.shape[::-1]) - 1)
+                    read = reading(logits, self._alphabet, band.ribbon, distances[0], frame)
+                    for word in read.words:
+                        word.polygon = (word.polygon + band.origin).clip(0, corner)
+                    readings[index] = read
         return readings
-
-
-def touches(ribbon: Ribbon, image: Grey) -> bool:
-    reach = ribbon.height / 2
-    near = (ribbon.points > -reach) & (ribbon.points < np.array(image.shape[::-1]) + reach)
-    return bool(near.all(axis=1).any())

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from htrseg.crops import layout
 from htrseg.geometry import upward
 from htrseg.imaging import Grey
-from htrseg.models.text import strips
 from htrseg.ribbon import CELL, Ribbon, straighten
 
 
@@ -39,7 +39,7 @@ def distorted(
     ).tolist()
     wanted = round(sample.width * stretch * math.exp(0.04 * squeeze) / CELL)
     cells = min(max(1, wanted), width // CELL - 1)
-    usual, rises = strips.layout(ribbon, settings["height"], settings["margin"])
+    usual, rises = layout(ribbon, settings["height"], settings["margin"])
     start = usual[0] - (0.08 * ends[0] + 0.03) * ribbon.height
     end = usual[-1] + (0.08 * ends[1] + 0.03) * ribbon.height
     # The pen's pace, size and slant vary, and the line wanders about its baseline.

@@ -1,4 +1,4 @@
-"""How a line is cut for the network, in training as in use."""
+"""How straightened lines are padded for the network, in training as in use."""
 
 import math
 from collections.abc import Sequence
@@ -7,21 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.imaging import Grey
-from htrseg.ribbon import CELL, Ribbon
-
-_END_MARGIN = 0.1  # in strip heights
-_WIDEST = 16_000
-
-
-def layout(
-    ribbon: Ribbon, height: int, margin: float
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Where a strip's grid nodes lie: distances along the ribbon, and rises above its middle."""
-    band = ribbon.height * margin
-    length = ribbon.length + 2 * _END_MARGIN * band
-    cells = min(math.ceil(length / band * height / CELL), _WIDEST // CELL)
-    distances = np.arange(cells + 1) * (length / cells) - _END_MARGIN * band
-    return distances, band * (0.5 - np.arange(0, height + 1, CELL) / height)
+from htrseg.ribbon import CELL
 
 
 def padded_width(width: int, multiple: int) -> int:

@@ -1,9 +1,5 @@
 """Teaches `text` with CTC, on batches of lines of like width."""
 
-import itertools
-import math
-import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -14,25 +10,24 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
+from htrseg.crops import CropKind, bands, has_room, layout
 from htrseg.formats.model_file import ModelFile
 from htrseg.imaging import Scan
-from htrseg.metrics import TextCounts, compare_texts, match_lines, normalize
+from htrseg.metrics import TextCounts, match_lines, normalize
 from htrseg.metrics.matching import outlined
+from htrseg.models import ctc
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
-from htrseg.models.learning import Batch, Example, Forward, Prepared, Section, shrink
+from htrseg.models.learning import Draw, Example, Forward, Prepared, Section, count_read, shrink
 from htrseg.models.registry import load_segmenter
-from htrseg.models.text import strips
-from htrseg.models.text.decoding import BLANK
-from htrseg.models.text.network import build, with_classes
-from htrseg.models.text.recognizer import TextRecognizer, touches
-from htrseg.models.text.samples import Sample, blotted, distorted
+from htrseg.models.text.batches import Batches, batch_shape, rung_of
+from htrseg.models.text.network import FRAMES_PER_STEP, build
+from htrseg.models.text.recognizer import TextRecognizer
+from htrseg.models.text.samples import Sample, blotted
 from htrseg.models.torch_bridge import load_tensors
 from htrseg.page import Line
 from htrseg.ribbon import CELL, Ribbon, ribbons
 
-_FEWEST_PIXELS_A_CHARACTER = 3
-_WIDTH_RATIO = 1.15
 _segmenter = cache(load_segmenter)
 
 
@@ -42,6 +37,7 @@ class Settings(Section):
     widths: list[int] = Field(min_length=4, max_length=4)
     blocks: int = Field(ge=0)
     dropout: float = Field(ge=0, lt=1)
+    crop: CropKind = "straightened"
     alphabet: str = ""
 
 
@@ -60,7 +56,7 @@ class Sections(Section):
 class Task:
     metric = "CER"
     higher_is_better = False
-    needs = frozenset({"lines"})
+    needs = frozenset({"lines", "text"})
 
     def __init__(self, **sections: dict[str, Any]) -> None:
         checked = Sections.model_validate(sections)
@@ -71,78 +67,40 @@ class Task:
             _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
 
     def prepare(self, example: Example) -> Prepared:
-        page, scan = example.page, example.scan
+        page, scan, settings = example.page, example.scan, example.settings(self.settings)
         lines = [line for line in page.lines if line.text.strip()]
         heights = [ribbon.height for ribbon in ribbons(lines) if ribbon]
         if not heights:
-            return Prepared(None, 0, len(page.lines))
-        scale = min(1, 1.25 * self.settings["height"] / float(np.median(heights)))
-        small, found = shrink(scan.grey, scale), self._as_segmented(lines, scan, scale)
-        samples = []
-        for line, ribbon in zip(lines, ribbons(lines, scale), strict=True):
-            if ribbon and touches(ribbon, small):
-                # Marks learned apart from their letters need far fewer examples.
-                text = normalize(line.text, "NFD")
-                nodes, _ = strips.layout(ribbon, self.settings["height"], self.settings["margin"])
-                width = (len(nodes) - 1) * CELL
-                other = found.get(line)
+            return Prepared([], 0, 0, len(page.lines))
+        height, margin, crop = settings["height"], settings["margin"], settings["crop"]
+        # Shrinking a sheet of cut lines would blur each into the next.
+        scale = 1 if example.precut else min(1, 1.25 * height / float(np.median(heights)))
+        found = self._as_segmented(lines, scan, scale) if crop == "straightened" else {}
+        samples, places = [], bands(shrink(scan.grey, scale), lines, crop, margin, scale)
+        for line, band in zip(lines, places, strict=True):
+            # Marks learned apart from their letters need far fewer examples.
+            text = normalize(line.text, "NFD")
+            if band and has_room(band.ribbon, len(text)):
+                ribbon, other = band.ribbon, found.get(line)
+                width = (len(layout(ribbon, height, margin)[0]) - 1) * CELL
                 cuts = [ribbon, other] if other and _same_ends(ribbon, other) else [ribbon]
-                if width >= _FEWEST_PIXELS_A_CHARACTER * len(text):
-                    samples.append(Sample(small, cuts, text, width))
-        return Prepared(samples or None, len(samples), len(page.lines) - len(samples))
+                samples.append(Sample(band.image, cuts, text, width))
+        batches = sum(1 / batch_shape(rung_of(s), self._options.batch_pixels)[0] for s in samples)
+        characters = frozenset("".join(sample.text for sample in samples))
+        return Prepared(samples, batches, len(samples), len(page.lines) - len(samples), characters)
 
-    def begin(
-        self, pages: Sequence[Prepared], weights: Sequence[float], start: ModelFile | None
-    ) -> tuple[nn.Module, list[str]]:
-        # Lines of like width share a batch, so that little of it is padding.
-        buckets = defaultdict(list)
-        for page, weight in zip(pages, weights, strict=True):
-            # A new hand teaches more than further lines of a known one.
-            weight /= math.sqrt(sum(len(sample.text) for sample in page.samples) + 200)
-            for sample in page.samples:
-                rung = int(math.log(max(sample.width, 96), _WIDTH_RATIO)) + 1
-                buckets[rung].append((sample, weight))
-        self._buckets = [[sample for sample, _ in bucket] for bucket in buckets.values()]
-        chances = [np.array([weight for _, weight in bucket]) for bucket in buckets.values()]
-        self._chances = [chance / chance.sum() for chance in chances]
-        self._rungs = list(buckets)
-        sizes = np.array([self._shape(rung)[0] for rung in buckets])
-        batches = np.array([chance.sum() for chance in chances]) / sizes
-        self._bucket_chances = batches / batches.sum()
-        self.steps_per_epoch = math.ceil(([len(bucket) for bucket in self._buckets] / sizes).sum())
-
-        seen = {
-            character for sample in itertools.chain(*self._buckets) for character in sample.text
-        }
-        added = sorted(seen - set(self.settings["alphabet"]))
-        self.settings["alphabet"] += "".join(added)
-        self._classes = {c: index for index, c in enumerate(self.settings["alphabet"], BLANK + 1)}
-        network = build(self.settings)
+    def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
+        self.settings["alphabet"], remarks = ctc.extended(self.settings["alphabet"], marks)
+        network, classes = build(self.settings), len(self.settings["alphabet"]) + 1
         if start:
-            load_tensors(network, with_classes(network, start.tensors))
-        remarks = [f"Alphabet: {len(self._classes)} characters"]
-        if start and added:
-            remarks.append(f"New characters: {' '.join(map(_shown, added))}")
+            load_tensors(
+                network, ctc.with_classes(start.tensors, ["head"], classes, FRAMES_PER_STEP)
+            )
         return network, remarks
 
-    def batch(self, random: np.random.Generator) -> Batch:
-        bucket = random.choice(len(self._buckets), p=self._bucket_chances)
-        stretch = round(float(np.clip(random.normal(0.1, 0.7) * self._options.augment, -1, 2)))
-        count, width = self._shape(self._rungs[bucket] + stretch)
-        drawn = random.choice(len(self._buckets[bucket]), count, p=self._chances[bucket])
-        samples = [self._buckets[bucket][index] for index in drawn]
-        cuts = [
-            distorted(
-                sample, self.settings, self._options.augment, _WIDTH_RATIO**stretch, width, random
-            )
-            for sample in samples
-        ]
-        labels = [self._classes[character] for sample in samples for character in sample.text]
-        return {
-            "images": strips.stack(cuts, width),
-            "labels": np.array(labels),
-            "lengths": np.array([len(sample.text) for sample in samples]),
-        }
+    def sampler(self, pages: Sequence[list[Sample]], weights: Sequence[float]) -> Draw:
+        options = self._options
+        return Batches(pages, weights, self.settings, options.batch_pixels, options.augment)
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         augment, consistency = self._options.augment, self._options.consistency
@@ -154,7 +112,7 @@ class Task:
             batch["labels"].repeat(views),
             torch.full((len(scores),), scores.shape[1]),
             batch["lengths"].repeat(views),
-            blank=BLANK,
+            blank=ctc.BLANK,
             reduction="sum",
             zero_infinity=True,
         )
@@ -166,20 +124,10 @@ class Task:
         return total / (views * len(batch["labels"]))
 
     def count(self, engine: Engine, example: Example) -> TextCounts:
-        lines = [line for line in example.page.lines if line.text.strip()]
-        readings = TextRecognizer(engine, self.settings).read(example.scan.grey, lines)
-        return TextCounts.total(
-            compare_texts(line.text, read.text if read else "")
-            for line, read in zip(lines, readings, strict=True)
-        )
+        return count_read(TextRecognizer(engine, example.settings(self.settings)), example)
 
     def score(self, total: TextCounts) -> float:
         return total.cer or 0.0
-
-    def _shape(self, rung: int) -> tuple[int, int]:
-        """A batch's lines and width. There are few, as a GPU plans anew for each that it meets."""
-        width = strips.padded_width(round(_WIDTH_RATIO**rung), 2 * CELL)
-        return math.ceil(self._options.batch_pixels / width), width
 
     def _as_segmented(
         self, lines: list[Line], scan: Scan, scale: float
@@ -197,9 +145,3 @@ def _same_ends(true: Ribbon, found: Ribbon) -> bool:
     """A cut that lost or gained a letter no longer matches the text."""
     gaps = ((true.points - found.points[[0]])[0], (true.points - found.points[[-1]])[-1])
     return all(abs(gap @ true.along[0]) < 0.4 * true.height for gap in gaps)
-
-
-def _shown(character: str) -> str:
-    if unicodedata.combining(character):
-        return f"◌{character}"
-    return character if character.isprintable() else f"U+{ord(character):04X}"
