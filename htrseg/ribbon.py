@@ -104,10 +104,9 @@ def straighten(image: Grey, grid: Points) -> Grey:
 
 
 def smooth(values: NDArray[np.float64], sigma: float) -> NDArray[np.float64]:
-    """Gaussian smoothing along the first axis."""
+    """Gaussian smoothing of (N,). OpenCV 4 would take that for a column, and 5 for a row."""
     window = (1, 2 * math.ceil(2 * sigma) + 1)
-    blurred = cv2.GaussianBlur(values, window, sigma, borderType=cv2.BORDER_REPLICATE)
-    return blurred.reshape(values.shape)
+    return cv2.GaussianBlur(values[:, None], window, sigma, borderType=cv2.BORDER_REPLICATE)[:, 0]
 
 
 def _has_length(baseline: Points) -> bool:

@@ -43,7 +43,7 @@ def assert_same_weights(first, second):
     start = htrseg.models.registry.open_model("lines").tensors
     moved = sum((ours[name] - torch.tensor(start[name])).abs().sum() for name in start)
     apart = sum((ours[name] - theirs[name]).abs().sum() for name in start)
-    assert moved > 10 and apart < 0.01 * moved
+    assert moved > 10 and apart < 1e-3 * moved
 
 
 def test_two_processes_reach_the_weights_of_one_with_the_same_total_batch(sample, alone, tmp_path):

@@ -3,7 +3,7 @@ import pytest
 
 from htrseg.models.lines.overlaps import Overlaps
 from htrseg.page import Line
-from htrseg.ribbon import ribbons, straighten
+from htrseg.ribbon import ribbons, smooth, straighten
 
 
 def box(left, top, right, bottom):
@@ -65,6 +65,12 @@ def test_a_curved_line_comes_out_straight():
     (ribbon,) = ribbons([Line(polygon=polygon, baseline=curve)])
     strip = straighten(image, ribbon.grid(np.arange(8.0, 600, 8), np.arange(20.0, -21, -8)))
     assert np.abs(np.arange(0.5, 40) @ strip / strip.sum(0) - 20).max() < 1
+
+
+def test_smoothing_spreads_a_spike_as_a_gaussian():
+    assert smooth(np.eye(9)[4], 1)[2:7] == pytest.approx(
+        [0.054, 0.244, 0.403, 0.244, 0.054], abs=1e-3
+    )
 
 
 def test_only_kept_lines_cover_others():

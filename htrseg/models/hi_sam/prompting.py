@@ -19,7 +19,7 @@ _PAPER_SEED = 42
 _MOST_PROMPTS = 1500
 _LEAST_DENSITY = 0.04
 _PATIENCE = 20
-_SURE = 0.9
+_LEAST_SCORE = 0.3
 
 
 def at_random(ink: Mask, ask: Ask, count: int) -> Iterator[Answer]:
@@ -44,6 +44,8 @@ def where_uncovered(ink: Mask, ask: Ask) -> Iterator[Answer]:
         answer = ask((corner + pixels[len(pixels) // 2]).astype(float))
         yield answer
         line = (answer.line > 0).view(np.uint8)
-        in_vain = 0 if line[row, column] and answer.score > 0.3 else in_vain + 1
-        left *= 1 - cv2.dilate(line, None) * float(np.clip(answer.score / _SURE, 0.3, 1))
+        in_vain = 0 if line[row, column] and answer.score > _LEAST_SCORE else in_vain + 1
+        # So a sure line is asked for once or twice, and a doubtful one about three times.
+        share = min(max(0.9 * answer.score, 0.6), 1) if answer.score > _LEAST_SCORE else 0.3
+        left *= 1 - cv2.dilate(line, None) * share
         cv2.circle(left, (column, row), 3, 0, cv2.FILLED)

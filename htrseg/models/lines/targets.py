@@ -33,7 +33,7 @@ def core_points(
         points, along = ribbon.at(distances)
         nodes = np.linspace(0, ribbon.length, len(ribbon.points))
         above, below = (
-            np.interp(distances, nodes, cv2.dilate(reach, np.ones((3, 1))).ravel())
+            np.interp(distances, nodes, cv2.dilate(reach[:, None], np.ones((3, 1))).ravel())
             for reach in (ribbon.above, ribbon.below)
         )
         rise = maps.CORE_RISE * band
