@@ -7,7 +7,7 @@ KRAKEN ?= .venv-kraken
 PPOCR ?= .venv-ppocr
 STUDY ?= build/study
 
-.PHONY: test lint format bench study
+.PHONY: test lint format bench ratios study
 
 test: $(BIN)/pytest
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
@@ -24,6 +24,9 @@ format: $(BIN)/pytest
 
 bench: $(BIN)/pytest $(KRAKEN)/bin/kraken
 	$(BIN)/python benchmarks/speed.py $(PAGES) --every 4 --kraken $(KRAKEN)/bin/python
+
+ratios: $(BIN)/pytest
+	$(BIN)/python benchmarks/ratios.py $(dir $(CORPUS))
 
 # Each row and each model is made only if it is missing: delete it from $(STUDY) to make it again.
 ROWS = $(patsubst %,$(STUDY)/%.json,lines hi-sam yolo rt-detr kraken ppocr)

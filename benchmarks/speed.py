@@ -1,32 +1,15 @@
-"""CPU time and peak memory of the commands, on one thread, beside kraken on the same pages.
-
-htrseg is timed as a whole program, from file to file. kraken is spared its start-up and writing.
-"""
+"""CPU time and peak memory of the commands, on one thread, beside kraken on the same pages."""
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from timing import time_htrseg, time_peer
+
 from htrseg.formats.inputs import find_pages
 
 LEAST_RATIO_TO_KRAKEN = 50
-ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-
-
-def measure(command: str, images: list[str]) -> tuple[float, float]:
-    """CPU seconds a page, and peak megabytes."""
-    with tempfile.TemporaryDirectory() as output:
-        options = ["-o", output, "--workers", "1", "--device", "cpu"]
-        call = [sys.executable, "-m", "htrseg", command, *images, *options]
-        process = subprocess.Popen(call, env=ONE_THREAD, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"htrseg {command} failed")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return (usage.ru_utime + usage.ru_stime) / len(images), peak_bytes / 1e6
 
 
 def main() -> None:
@@ -36,19 +19,23 @@ def main() -> None:
     parser.add_argument("--kraken", metavar="PYTHON", help="an interpreter that has kraken 7")
     arguments = parser.parse_args()
     pages = find_pages([arguments.pages], afresh=True)[:: arguments.every]
-    images = [str(page.image) for page in pages]
+    images, times = [page.image for page in pages], {}
 
-    print(f"{len(images)} pages")
-    results = {command: measure(command, images) for command in ("segment", "transcribe")}
-    for command, (seconds, megabytes) in results.items():
-        print(f"htrseg {command}: {seconds:.3f} s a page, {megabytes:.0f} MB")
-    if arguments.kraken:
-        call = [arguments.kraken, Path(__file__).with_name("kraken_segment.py"), *images]
-        seconds = float(subprocess.check_output(call, env=ONE_THREAD).split()[-1]) / len(images)
-        ratio = seconds / results["segment"][0]
-        print(f"kraken segment: {seconds:.1f} s a page, {ratio:.0f} times ours")
-        if ratio < LEAST_RATIO_TO_KRAKEN:
-            sys.exit(f"the target is {LEAST_RATIO_TO_KRAKEN} times")
+    print(f"{len(pages)} pages")
+    with tempfile.TemporaryDirectory() as folder:
+        for command in ("segment", "transcribe", "binarize"):
+            options = ("-o", Path(folder, command), "--device", "cpu")
+            method = ("--method", "model") if command == "binarize" else ()
+            times[command], megabytes = time_htrseg(command, *images, *options, *method)
+            print(
+                f"htrseg {command}: {times[command] / len(pages):.3f} s a page, {megabytes:.0f} MB"
+            )
+        if arguments.kraken:
+            seconds = time_peer("kraken", arguments.kraken, pages, Path(folder, "kraken"))
+            ratio = seconds / times["segment"]
+            print(f"kraken segment: {seconds / len(pages):.1f} s a page, {ratio:.0f} times ours")
+            if ratio < LEAST_RATIO_TO_KRAKEN:
+                sys.exit(f"the target is {LEAST_RATIO_TO_KRAKEN} times")
 
 
 if __name__ == "__main__":

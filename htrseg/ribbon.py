@@ -124,23 +124,27 @@ def _outlined(polygon: Points, baseline: Points) -> Ribbon | None:
     chord = chord / math.hypot(*chord)
     frame = np.array([chord, upward(chord)])  # x runs with the writing, y up
     outline = polygon @ frame.T
-    start, end = outline[:, 0].min(), outline[:, 0].max()
+    start, end = float(outline[:, 0].min()), float(outline[:, 0].max())
     count = min(int(_NODES_PER_HEIGHT * (end - start) ** 2 / area) + 4, _MOST_NODES)
-    x = np.linspace(start, end, count)
-    top, bottom = _profile(outline, x.clip(start + (x[1] - start) / 4, end - (x[1] - start) / 4))
+    # This runs for every line, and on arrays so small, NumPy's helpers cost more than the sums.
+    shares, step = np.arange(count) / (count - 1), (end - start) / (count - 1)
+    x = start + (end - start) * shares
+    top, bottom = _profile(outline, np.concatenate([x[:1] + step / 4, x[1:-1], x[-1:] - step / 4]))
     if known:
         base = baseline @ frame.T
-        base = base[np.argsort(base[:, 0])]
+        base = base[base[:, 0].argsort()]
         y = np.interp(x, base[:, 0], base[:, 1])
     else:
         y = smooth(top - _USUAL_SHARE_ABOVE_BASELINE * (top - bottom), 4 * _NODES_PER_HEIGHT)
 
-    slope = smooth(np.gradient(y, x[1] - start), _NODES_PER_HEIGHT)
+    rise = y[1:] - y[:-1]
+    slope = np.concatenate([rise[:1], (rise[:-1] + rise[1:]) / 2, rise[-1:]]) / step
+    slope = smooth(slope, _NODES_PER_HEIGHT)
     cosine = 1 / np.hypot(1, slope)
-    travelled = np.concatenate([[0], np.cumsum(np.hypot(np.diff(x), np.diff(y)))])
-    even = np.linspace(0, travelled[-1], count)
+    travelled = np.concatenate([[0], np.hypot(step, rise).cumsum()])
+    even = travelled[-1] * shares
     columns = (x, y, cosine, slope * cosine, (top - y) * cosine, (y - bottom) * cosine)
-    nodes = np.stack([np.interp(even, travelled, column) for column in columns], axis=1)
+    nodes = np.array([np.interp(even, travelled, column) for column in columns]).T
     above, below = nodes[:, 4], nodes[:, 5]
     height, offset = np.sort([above + below, above - below])[:, count // 2].tolist()
     if height < 1:
@@ -152,10 +156,10 @@ def _outlined(polygon: Points, baseline: Points) -> Ribbon | None:
 
 def _profile(outline: Points, x: NDArray[np.float64]) -> tuple[Points, Points]:
     """The highest and lowest y at which each vertical crosses a closed outline."""
-    (x0, y0), (x1, y1) = outline.T, np.roll(outline, -1, axis=0).T
-    first, last = np.searchsorted(x, np.minimum(x0, x1)), np.searchsorted(x, np.maximum(x0, x1))
-    edge = np.repeat(np.arange(len(outline)), last - first)
-    node = np.arange(len(edge)) + (last - np.cumsum(last - first))[edge]
+    (x0, y0), (x1, y1) = outline.T, np.concatenate([outline[1:], outline[:1]]).T
+    first, last = x.searchsorted(np.minimum(x0, x1)), x.searchsorted(np.maximum(x0, x1))
+    edge = np.arange(len(outline)).repeat(last - first)
+    node = np.arange(len(edge)) + (last - (last - first).cumsum())[edge]
     y = y0[edge] + (x[node] - x0[edge]) / (x1 - x0)[edge] * (y1 - y0)[edge]
     top, bottom = np.full(len(x), -np.inf), np.full(len(x), np.inf)
     np.maximum.at(top, node, y)

@@ -101,7 +101,7 @@ def test_no_file_can_run_code(tmp_path):
 WATCH = """
 import os, sys
 def watch(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo", "urllib.Request") and "/tmp" not in str(arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "urllib.Request"):
         with open(os.environ["CALLS"], "a") as file:
             print(event, arguments, file=file)
         raise OSError("no network in this test")

@@ -46,7 +46,8 @@ def sample_pages(output: PathName) -> Path:
 
 
 def _rescan(job: Job) -> Product:
-    files, truth = {}, read(DEMO_PAGE.with_suffix(".xml"))
+    files: dict[str, bytes] = {}
+    truth = read(DEMO_PAGE.with_suffix(".xml"))
     for name, scale in _SAMPLES.items():
         with Image.open(DEMO_PAGE) as scan:
             size, jpeg = (round(scan.width * scale), round(scan.height * scale)), io.BytesIO()

@@ -30,6 +30,13 @@ from htrseg.imaging import load_image
 _TEXT_SUFFIXES = (".gt.txt", ".txt", ".GT.TXT", ".TXT")
 _OWN_FILES = {database.DATA_FILE, "lock.mdb", CHARSET_FILE}
 _PAGES_A_WORKER = 30
+# Scans shrink by only a third, which would take twice as long as decoding their pages.
+_UNCOMPRESSED = [
+    cv2.IMWRITE_PNG_COMPRESSION,
+    0,
+    cv2.IMWRITE_PNG_FILTER,
+    cv2.IMWRITE_PNG_FILTER_NONE,
+]
 
 
 @dataclass
@@ -164,7 +171,7 @@ def _cut_page(source: PageSource, crop: CropKind) -> _Cut:
         lines.items(), cut_lines(scan.grey, list(lines.values()), crop), strict=True
     ):
         if image is not None:
-            png = cv2.imencode(".png", image)[1].tobytes()
+            png = cv2.imencode(".png", image, _UNCOMPRESSED)[1].tobytes()
             records.append(LineRecord(f"{stem}_{number:04}", png, _one_line(line.text)))
     skipped = {
         "lines without text": len(page.lines) - len(lines),

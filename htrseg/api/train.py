@@ -9,7 +9,7 @@ from htrseg.api.paths import Inputs, PathName, as_paths
 from htrseg.errors import InputError
 from htrseg.models.files import model_name
 from htrseg.training.observer import Observer
-from htrseg.training.plan import Trained, plan_resuming, plan_run, resolve_recipe, resumed_recipe
+from htrseg.training.plan import Trained, plan_run, resolve_recipe, resumed_recipe
 from htrseg.training.ranks import is_launched
 from htrseg.training.recipe import merged, parse_changes
 from htrseg.training.run_folder import RunFolder
@@ -52,8 +52,7 @@ def train(
         if not as_paths(data):
             raise InputError("say with --data where the pages are")
         folder.claim(overwrite)
-    make = plan_resuming if resume else plan_run
-    plan = make(name, values, as_paths(data), as_paths(val), folder, device, observer)
+    plan = plan_run(name, values, as_paths(data), as_paths(val), folder, resume, device, observer)
     return carry_out(plan, observer)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 from torch import Tensor, nn
 
 from htrseg.formats.model_file import ModelFile
@@ -30,6 +30,18 @@ class Section(BaseModel):
     """A part of a recipe. A misspelt key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+Settings = TypeVar("Settings", bound=Section)
+Options = TypeVar("Options", bound=Section)
+
+
+def checked_sections(
+    sections: dict[str, Any], model: type[Settings], data: type[Options]
+) -> tuple[Settings, Options]:
+    """Checked together, so that a fault's key begins with its section."""
+    both: Any = create_model("Sections", model=(model, ...), data=(data, ...))(**sections)
+    return both.model, both.data
 
 
 class StoredThresholds(Section):

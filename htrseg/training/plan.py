@@ -75,36 +75,27 @@ def plan_run(
     data: Sequence[Path],
     val: Sequence[Path],
     folder: RunFolder,
+    resume: bool,
     device: str | None,
     observer: Observer,
 ) -> Plan:
-    recipe = resolve_recipe(name, changes)
+    """A resumed run needs no data. If it is given some, that must be the same."""
+    recipe = resumed_recipe(folder, changes) if resume else resolve_recipe(name, changes)
+    if name and read_recipe(name)[0]["architecture"] != recipe.architecture:
+        raise InputError(f"{folder.path} trains {recipe.architecture!r}, not {name}")
+    if resume and not data:
+        return Plan(recipe, folder.read_split(), folder, device, resumed=True)
     split = find_split(data, val, folder.path, task_for(recipe).needs, recipe, observer)
+    if resume:
+        if _files(split) != _files(begun := folder.read_split()):
+            raise InputError(f"{folder.path} was begun on other pages: for new data, use --from")
+        return Plan(recipe, begun, folder, device, resumed=True)
     crops = {crop_of(path) for path in {page.database for page in split.pages} if path}
     if len(crops) > 1:
         raise InputError(f"the databases' lines are cut differently: {' and '.join(sorted(crops))}")
     if crops:
         recipe = recipe.model_copy(update={"model": recipe.model | {"crop": crops.pop()}})
     return Plan(recipe, split, folder, device)
-
-
-def plan_resuming(
-    name: str | Path | None,
-    changes: dict[str, Any],
-    data: Sequence[Path],
-    val: Sequence[Path],
-    folder: RunFolder,
-    device: str | None,
-    observer: Observer,
-) -> Plan:
-    recipe, split = resumed_recipe(folder, changes), folder.read_split()
-    if name and read_recipe(name)[0]["architecture"] != recipe.architecture:
-        raise InputError(f"{folder.path} trains {recipe.architecture!r}, not {name}")
-    if data:
-        found = find_split(data, val, folder.path, task_for(recipe).needs, recipe, observer)
-        if _files(found) != _files(split):
-            raise InputError(f"{folder.path} was begun on other pages: for new data, use --from")
-    return Plan(recipe, split, folder, device, resumed=True)
 
 
 def task_for(recipe: Recipe) -> Learner:

@@ -27,6 +27,7 @@ from htrseg.models.learning import (
     Prepared,
     Section,
     chances,
+    checked_sections,
     count_read,
 )
 from htrseg.models.torch_bridge import load_tensors
@@ -51,11 +52,6 @@ class Options(Section):
     augment: float = Field(ge=0)
 
 
-class Sections(Section):
-    model: Settings
-    data: Options
-
-
 class Task:
     metric = "CER"
     higher_is_better = False
@@ -63,8 +59,8 @@ class Task:
     free_axes = None
 
     def __init__(self, **sections: dict[str, Any]) -> None:
-        checked = Sections.model_validate(sections)
-        self.settings, self._options = checked.model.model_dump(), checked.data
+        settings, self._options = checked_sections(sections, Settings, Options)
+        self.settings = settings.model_dump()
 
     def prepare(self, example: Example) -> Prepared:
         lines = [line for line in example.page.lines if line.text.strip()]

@@ -32,6 +32,7 @@ from htrseg.models.learning import (
     Section,
     StoredThresholds,
     chances,
+    checked_sections,
     count_found,
 )
 
@@ -58,11 +59,6 @@ class Options(Section):
     select_by: Literal["F1", "AP"]
 
 
-class Sections(Section):
-    model: Settings
-    data: Options
-
-
 class Task:
     higher_is_better = True
     needs = frozenset({"lines", "ink"})
@@ -70,8 +66,8 @@ class Task:
     _base: Tensors
 
     def __init__(self, **sections: dict[str, Any]) -> None:
-        checked = Sections.model_validate(sections)
-        self.settings, self._options = checked.model.model_dump(), checked.data
+        settings, self._options = checked_sections(sections, Settings, Options)
+        self.settings = settings.model_dump()
         self.metric = self._options.select_by
 
     def borrow(self, base: str | None, start: ModelFile | None) -> str:

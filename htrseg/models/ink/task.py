@@ -18,7 +18,17 @@ from htrseg.models.ink.crops import Crop, Sheet
 from htrseg.models.ink.damage import damaged
 from htrseg.models.ink.network import build
 from htrseg.models.ink.tiles import INPUT_MULTIPLE, TiledInk
-from htrseg.models.learning import Batch, Draw, Example, Forward, Odds, Prepared, Section, chances
+from htrseg.models.learning import (
+    Batch,
+    Draw,
+    Example,
+    Forward,
+    Odds,
+    Prepared,
+    Section,
+    chances,
+    checked_sections,
+)
 from htrseg.models.losses import dice_loss
 from htrseg.models.torch_bridge import load_tensors
 
@@ -37,21 +47,15 @@ class Options(Section):
     scales: tuple[float, float]
 
 
-class Sections(Section):
-    model: Settings
-    data: Options
-
-
 class Task:
     metric = "F-measure"
     higher_is_better = True
     needs = frozenset({"ink"})
 
     def __init__(self, **sections: dict[str, Any]) -> None:
-        checked = Sections.model_validate(sections)
-        self.settings = checked.model.model_dump()
+        settings, self._options = checked_sections(sections, Settings, Options)
+        self.settings = settings.model_dump()
         self.free_axes = [0, 1, 2]
-        self._options = checked.data
 
     def prepare(self, example: Example) -> Prepared:
         assert example.ink is not None

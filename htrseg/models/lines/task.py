@@ -23,6 +23,7 @@ from htrseg.models.learning import (
     Section,
     StoredThresholds,
     chances,
+    checked_sections,
     count_found,
     shrink,
 )
@@ -49,21 +50,15 @@ class Options(Section):
     paste: float = Field(ge=0)
 
 
-class Sections(Section):
-    model: Settings
-    data: Options
-
-
 class Task:
     metric = "F1"
     higher_is_better = True
     needs = frozenset({"lines"})
 
     def __init__(self, **sections: dict[str, Any]) -> None:
-        checked = Sections.model_validate(sections)
-        self.settings = checked.model.model_dump()
+        settings, self._options = checked_sections(sections, Settings, Options)
+        self.settings = settings.model_dump()
         self.free_axes = [0, 1, 2]
-        self._options = checked.data
 
     def prepare(self, example: Example) -> Prepared:
         page = example.page

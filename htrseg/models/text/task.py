@@ -18,7 +18,16 @@ from htrseg.metrics.matching import outlined
 from htrseg.models import ctc
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
-from htrseg.models.learning import Draw, Example, Forward, Prepared, Section, count_read, shrink
+from htrseg.models.learning import (
+    Draw,
+    Example,
+    Forward,
+    Prepared,
+    Section,
+    checked_sections,
+    count_read,
+    shrink,
+)
 from htrseg.models.registry import load_segmenter
 from htrseg.models.text.batches import Batches, batch_shape, rung_of
 from htrseg.models.text.network import FRAMES_PER_STEP, build
@@ -48,21 +57,15 @@ class Options(Section):
     segmenter: str | None
 
 
-class Sections(Section):
-    model: Settings
-    data: Options
-
-
 class Task:
     metric = "CER"
     higher_is_better = False
     needs = frozenset({"lines", "text"})
 
     def __init__(self, **sections: dict[str, Any]) -> None:
-        checked = Sections.model_validate(sections)
-        self.settings = checked.model.model_dump()
+        settings, self._options = checked_sections(sections, Settings, Options)
+        self.settings = settings.model_dump()
         self.free_axes = [0, 2]
-        self._options = checked.data
         if self._options.segmenter:
             _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
 

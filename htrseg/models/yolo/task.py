@@ -16,7 +16,14 @@ from pydantic import Field
 from htrseg.errors import InputError
 from htrseg.formats.boxes import to_yolo
 from htrseg.formats.model_file import ModelFile
-from htrseg.models.learning import Example, Order, Prepared, Section, StoredThresholds
+from htrseg.models.learning import (
+    Example,
+    Order,
+    Prepared,
+    Section,
+    StoredThresholds,
+    checked_sections,
+)
 from htrseg.models.yolo.checkpoints import checked, kind_of, network_of, unpickle
 from htrseg.models.yolo.library import prepare_for_training, ultralytics
 from htrseg.models.yolo.segmenter import resized
@@ -46,17 +53,11 @@ class Options(Section):
     arguments: dict[str, Any]
 
 
-class Sections(Section):
-    model: Settings
-    data: Options
-
-
 class Task:
     needs = frozenset({"lines"})
 
     def __init__(self, **sections: dict[str, Any]) -> None:
-        sections_checked = Sections.model_validate(sections)
-        self._settings, self._options = sections_checked.model, sections_checked.data
+        self._settings, self._options = checked_sections(sections, Settings, Options)
         self._layout = _layout(self._settings)
         self._kind = kind_of(self._layout)
         known = ultralytics("utils").DEFAULT_CFG_DICT
