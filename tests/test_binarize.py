@@ -73,9 +73,18 @@ def test_the_default_follows_the_xml_and_is_told():
 
 def test_a_scan_is_never_replaced_by_its_mask():
     Image.fromarray(writing()[0]).save("scans/a.png")
-    result = call("binarize", "scans", "-o", "scans")
-    assert result.exit_code == 2 and "is an input" in result.stderr
+    result = call("binarize", "scans", "-o", "scans", "--overwrite")
+    assert result.exit_code == 2 and "is the scan itself" in result.stderr
     assert np.array_equal(load_image("scans/a.png", "RGB"), writing()[0])
+
+
+def test_masks_beside_their_scans_are_no_pages():
+    for name in ("a.jpg", "a_GT.png", "b_gt.jpg"):
+        Image.new("L", (1, 1)).save(f"scans/{name}")
+    assert htrseg.binarize_all("scans", "scans", method="otsu").done == ["a", "b_gt"]
+    again = htrseg.binarize_all("scans", "scans", method="otsu")
+    assert (again.done, again.skipped) == ([], ["a", "b_gt"])
+    assert load_image("scans/a.png").shape == (1, 1)
 
 
 def test_the_model_ignores_borders_stains_and_the_other_side():

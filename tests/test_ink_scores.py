@@ -61,7 +61,13 @@ def test_means_are_over_pages_and_foreground_iou_over_pixels():
 
 @pytest.mark.parametrize(
     ("name", "ink", "paper"),
-    [("gt/{}.png", 0, 255), ("GT/{}_estGT.TIFF", 255, 0), ("{}_gt.bmp", 0, 255), ("{}.png", 1, 0)],
+    [
+        ("gt/{}.png", 0, 255),
+        ("GT/{}_estGT.TIFF", 255, 0),
+        ("{}_gt.bmp", 0, 255),
+        ("{}.png", 1, 0),
+        ("{}.png", 38, 0),
+    ],
 )
 def test_polarity_is_the_sets_however_the_truth_is_saved(name, ink, paper, tmp_path):
     for page, mask in {"a": square(), "b": square(), "dark": ~square()}.items():
@@ -85,11 +91,22 @@ def test_a_missing_wrong_or_grey_mask_scores_nothing(tmp_path):
         save(tmp_path / f"truth/{page}.png", square())
     save(tmp_path / "out/a.png", square())
     save(tmp_path / "out/b.png", square()[:8])
-    save(tmp_path / "out/c.png", square(), 160, 90)
+    Image.linear_gradient("L").resize((16, 16)).save(tmp_path / "out/c.png")
     scores = htrseg.evaluate(tmp_path / "truth", tmp_path / "out", metric="ink")
     assert scores.total.f_measure == 0.25 and scores.missing_predictions == ["d"]
     causes = " ".join(failure.cause for failure in scores.failures)
     assert "16 x 8 pixels, but its page has 16 x 16" in causes and "not black and white" in causes
+
+
+def test_a_copy_of_the_truth_among_the_predictions_is_not_scored(tmp_path):
+    for folder in ("truth", "out"):
+        save(tmp_path / f"{folder}/a_gt.png", square())
+    save(tmp_path / "out/a.png", np.zeros((16, 16), bool))
+    result = call(
+        "evaluate", tmp_path / "truth", "--predicted", tmp_path / "out", "--metric", "ink", "--json"
+    )
+    assert json.loads(result.stdout)["f_measure"] == 0
+    assert "a: the predicted mask is 0% ink" in result.stderr
 
 
 def test_otsu_scores_what_doxapy_measured(shared, tmp_path):

@@ -76,7 +76,7 @@ def test_a_foreign_file_is_kept(scans, out):
 def test_an_input_is_kept_even_if_we_wrote_it(scans, out):
     to_png = replace(SHOUT, outputs=lambda source: {f"{source.name}.png": ""})
     shout(scans, out, to_png)
-    assert "is an input" in causes(shout(out, out, to_png))["a.png"]
+    assert "is the scan itself" in causes(shout(out, out, to_png))["a.png"]
 
 
 def test_another_page_of_the_same_name_does_not_take_the_file(scans, out, tmp_path):

@@ -114,7 +114,7 @@ def test_training_calls_nobody_and_gives_a_model_for_every_command(sample, tmp_p
     home = {name: str(tmp_path / "home") for name in ("HOME", "XDG_CONFIG_HOME")}
     watched = os.environ | home | {"PYTHONPATH": str(tmp_path), "CALLS": str(tmp_path / "calls")}
     call = [sys.executable, "-m", "htrseg", "train", "yolo", "--data", sample, "-o", "run"]
-    call += ["--epochs", "2", "--set", "model.size=128", "--set", "precision=fp32"]
+    call += ["--epochs", "2", "--set", "model.size=128"]
     result = subprocess.run(call, cwd=tmp_path, env=watched, capture_output=True, text=True)
     assert result.returncode == 0 and result.stdout.startswith("Validation F1"), result.stderr
     assert not (tmp_path / "calls").exists() and not list(tmp_path.glob("home/**/Ultralytics"))

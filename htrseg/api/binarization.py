@@ -85,6 +85,8 @@ class _Plan:
     ) -> Self:
         if method not in (None, *get_args(InkMethod)):
             raise InputError(f"no method {method!r}; choose from {', '.join(_NAMES)}")
+        if method == "otsu" and (model != "ink" or base):
+            raise InputError("--method otsu uses no --model or --base")
         file = None if method == "otsu" else model_path(model).absolute()
         return cls(method, polygons, file, model_name(base) if base else None)
 

@@ -17,6 +17,8 @@ from htrseg.formats.masks import Ink, find_masks, load_mask, polarity
 from htrseg.formats.truth import Pair, refuse_splits
 from htrseg.metrics import InkCounts, count_ink
 
+_MOST_INK = 0.7
+
 
 def evaluate_ink(
     truth: list[Path],
@@ -26,7 +28,9 @@ def evaluate_ink(
     options: Options,
 ) -> Scores[InkCounts]:
     refuse_splits(truth)
-    true_pages, predictions = find_masks(truth, predicted), find_masks([predicted], truth[0])
+    if options.status:
+        raise InputError("--status chooses among XML pages, and masks have none")
+    true_pages, predictions = find_masks(truth, predicted), find_masks([predicted], truth[0], True)
     if not true_pages:
         raise InputError(f"no masks in {', '.join(map(str, truth))}")
     inks = _ink_of(true_pages, truth_ink), _ink_of(predictions, predicted_ink)
@@ -60,4 +64,10 @@ def _count(truth_ink: Ink, predicted_ink: Ink, pair: Pair) -> tuple[InkCounts, l
     predicted = np.zeros_like(truth)
     if pair.predicted and pair.predicted.mask:
         predicted = load_mask(pair.predicted.mask, predicted_ink, (truth.shape[1], truth.shape[0]))
-    return count_ink(truth, predicted), []
+    masks = {"true": truth, "predicted": predicted} if pair.predicted else {"true": truth}
+    warnings = [
+        f"the {name} mask is {share:.0%} ink: is it saved as the others are?"
+        for name, mask in masks.items()
+        if not 0 < (share := np.count_nonzero(mask) / mask.size) < _MOST_INK
+    ]
+    return count_ink(truth, predicted), warnings

@@ -1,5 +1,6 @@
 """Exports lines and their texts as LMDB databases."""
 
+import re
 import shutil
 import tempfile
 from collections import Counter
@@ -98,7 +99,7 @@ def _claim(folder: Path, overwrite: bool) -> None:
     if folder.exists() and (
         not folder.is_dir() or {f.name for f in folder.glob("[!.]*")} - _OWN_FILES
     ):
-        raise InputError(f"{folder} holds other things than a database: choose another -o")
+        raise InputError(f"{folder} holds other things than one database: choose another -o")
     if not overwrite and any((folder / name).exists() for name in _OWN_FILES):
         raise InputError(f"{folder} holds a database already: replace it with --overwrite")
 
@@ -187,9 +188,11 @@ def _read_line(source: PageSource) -> _Cut:
     file = _text_file(source)
     assert source.image and file
     try:
-        text = _one_line(file.read_text("utf-8-sig"))
+        text = file.read_text("utf-8-sig").strip()
     except UnicodeError as error:
         raise InputError(f"{file}: the text is not UTF-8") from error
+    if len(text.splitlines()) > 1:
+        raise InputError(f"{file}: it holds several lines of text, for an image of one")
     if not text:
         return _Cut([], Counter({"lines without text": 1}))
     load_image(source.image)  # A broken image would only show in training.
@@ -198,7 +201,9 @@ def _read_line(source: PageSource) -> _Cut:
 
 def _text_file(source: PageSource) -> Path | None:
     assert source.image
-    return next(filter(Path.is_file, map(source.image.with_suffix, _TEXT_SUFFIXES)), None)
+    stem = re.sub(r"\.(bin|nrm)$", "", source.image.stem)  # as ocropy names its line images
+    names = (name + suffix for name in (source.image.stem, stem) for suffix in _TEXT_SUFFIXES)
+    return next(filter(Path.is_file, map(source.image.with_name, names)), None)
 
 
 def _one_line(text: str) -> str:

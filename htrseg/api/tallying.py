@@ -29,7 +29,11 @@ def pair_up(
         pairs = [Pair(truth[0], predictions[0])]
     paired = {pair.predicted for pair in pairs if pair.predicted}
     if not paired:
-        raise InputError(f"no {noun} in {place} is named like a page of the truth")
+        example = f"; it has {predictions[0].name}" if predictions else ""
+        raise InputError(
+            f"no {noun} in {place} is named like a page of the truth, "
+            f"such as {truth[0].name}{example}"
+        )
     scores.unpaired_predictions = [source.name for source in predictions if source not in paired]
     scores.missing_predictions = [p.truth.name for p in options.share(pairs) if not p.predicted]
     return options.share(pairs)

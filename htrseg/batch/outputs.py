@@ -40,6 +40,8 @@ class OutputFolder:
     def state(self, output: str, source: PageSource, key: str) -> State:
         """Raises InputError if the work is due, but the file is not ours to replace."""
         path = self.path / output
+        if source.image and _identity(path) and _identity(path) == _identity(source.image):
+            raise InputError(f"{path} is the scan itself, so it is kept; choose another -o")
         if self._overwrite or not os.path.lexists(path):
             return State.DUE
         if _identity(path) in self._inputs:

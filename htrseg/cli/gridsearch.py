@@ -63,7 +63,11 @@ def gridsearch(
         )
     result = search.as_dict()
     record.append(result)
-    summary = "Best of {cells} cells: --score {score:g} --nms {nms:g}, with ".format(**result)
+    summary = (
+        "Best of {cells} cells on {pages} pages: --score {score:g} --nms {nms:g}, with ".format(
+            **result
+        )
+    )
     print(json.dumps(result, indent=2) if as_json else f"{summary}{by.upper()} {result[by]:.4f}")
     say(f"Written: {', '.join(str(f) for f in (table, table.with_suffix('.png'), output) if f)}")
     for name in search.on_border:

@@ -8,7 +8,8 @@ from htrseg.errors import InputError
 
 _COLUMNS = (
     *("time", "command", "truth", "predicted", "model", "recognizer", "protocol", "score", "nms"),
-    *("pages", "f1", "ap50", "ap", "cer", "wer", "bag_wer", "f_measure", "psnr", "drd", "note"),
+    *("pages", "f1", "ap50", "ap", "cer", "wer", "bag_wer", "f_measure", "psnr", "drd"),
+    *("iou", "foreground_iou", "note"),
 )
 
 
@@ -32,4 +33,5 @@ class Log:
             now = datetime.now().astimezone().isoformat(timespec="seconds")
             values = {**self._call, **result, "truth": self._call["truth"], "time": now}
             values["predicted"] = self._call.get("predicted")  # In the result, both count lines.
+            values["iou"] = result.get("iou") if "drd" in result else None  # Else it is a setting.
             append_row(self._file, {column: values.get(column) for column in _COLUMNS})

@@ -1,6 +1,7 @@
 """From what a user names (files, folders, lists) to the files that may be pages."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -16,6 +17,8 @@ LAYOUT_FOLDERS = MARKUP_FOLDERS | {IMAGE_FOLDER}
 """These sort a collection's files by type, and are no collections themselves."""
 MASK_FOLDERS = ("gt", "bin_masks_otsu_hi-sam", "bin_masks_otsu_hi-sam2", "masks", "labels")
 """Beside a folder of images these hold its ink masks, the most trusted first."""
+MASK_MARK = re.compile(r"[_-](gt|estgt|mask)$", re.IGNORECASE)
+"""How the stem of a mask ends that lies beside its image."""
 
 AnyPath = TypeVar("AnyPath", bound=PurePath)
 
@@ -98,7 +101,11 @@ def _walk(
     except OSError:
         yield folder  # It fails as a page would, by name, and the rest goes on.
         return
-    yield from (path for path in files if is_markup(path) or (is_image(path) and not masks))
+    stems = {path.stem.lower() for path in files if is_image(path)} if mask_folders else set()
+    for path in files:
+        marked = MASK_MARK.search(path.stem) and MASK_MARK.sub("", path.stem).lower() in stems
+        if is_markup(path) or (is_image(path) and not masks and not marked):
+            yield path
     beside_images = any(child.name.lower() == IMAGE_FOLDER for child in folders)
     # Real folders first, so that pages keep their own names and not those of a link to them.
     for child in sorted(folders, key=Path.is_symlink):

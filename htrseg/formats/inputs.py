@@ -18,6 +18,7 @@ from htrseg.formats.folders import (
     list_folder,
     without,
 )
+from htrseg.formats.journal import sources_of
 from htrseg.formats.names import plan_names
 from htrseg.formats.pairing import Pairing
 from htrseg.formats.volumes import count_pages, read_numbered
@@ -67,23 +68,30 @@ def find_pages(
     `images` is another place to look for the XML's images, and `exclude` a folder to stay out of.
     With `afresh`, an image that is among the inputs comes without its XML.
     """
-    pairing = Pairing(images)
-    files = _pair_files(gather(inputs, exclude), pairing, exclude and absolute(exclude), afresh)
+    pairing, given = Pairing(images), _without_own_masks(gather(inputs, exclude))
+    files = _pair_files(given, pairing, exclude and absolute(exclude), afresh)
     if not files:
         raise InputError(f"no images, PAGE or ALTO files in {', '.join(map(str, inputs))}")
     pages: list[tuple[Given, Path | None, Path | None, int | None]] = []
-    for given, image, xml in sorted(files, key=lambda found: found[0].path):
+    for found, image, xml in sorted(files, key=lambda file: file[0].path):
         if xml and (count := count_pages(xml)) > 1:
             # Which of them the one image shows is not known.
-            pages += [(given, None, xml, number) for number in range(1, count + 1)]
+            pages += [(found, None, xml, number) for number in range(1, count + 1)]
         else:
-            pages.append((given, image, xml, None))
-    names = plan_names([(given, image or given.path, number) for given, image, _, number in pages])
+            pages.append((found, image, xml, None))
+    names = plan_names([(g, image or g.path, number) for g, image, _, number in pages])
     sources = (
         PageSource(name=name, image=image, xml=xml, number=number)
         for name, (_, image, xml, number) in zip(names, pages, strict=True)
     )
     return sorted(sources, key=lambda source: source.name)
+
+
+def _without_own_masks(given: list[Given]) -> list[Given]:
+    """What we made from a scan is no page beside that scan."""
+    made = sources_of([g.path for g in given if g.root and g.path.suffix == ".png"])
+    paths = {g.path for g in given}
+    return [g for g in given if made.get(g.path) not in paths or made[g.path] == g.path]
 
 
 def _pair_files(

@@ -78,6 +78,11 @@ def uncorrected(files: Sequence[Path]) -> set[Path]:
     }
 
 
+def sources_of(files: Sequence[Path]) -> dict[Path, Path]:
+    """For those files that htrseg made from an image, that image."""
+    return {file: Path(record.image) for file, record in _records_of(files).items() if record.image}
+
+
 def _records_of(files: Sequence[Path]) -> dict[Path, Written]:
     folders = {above for folder in {f.parent for f in files} for above in journalled_above(folder)}
     latest = {file: record for f in folders for file, record in latest_records(f).items()}

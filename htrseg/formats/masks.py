@@ -1,9 +1,7 @@
 """Ink masks: finding them, telling which colour their ink has, reading and writing them."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -14,28 +12,30 @@ from htrseg.errors import InputError
 from htrseg.formats.folders import (
     IMAGE_FOLDER,
     MASK_FOLDERS,
+    MASK_MARK,
     Given,
     gather,
     is_image,
 )
 from htrseg.formats.inputs import PageSource
-from htrseg.formats.journal import journalled_above, latest_records
+from htrseg.formats.journal import sources_of
 from htrseg.formats.names import plan_names
 from htrseg.imaging import Mask, load_image
 
 Ink: TypeAlias = Literal["white", "black"]
 
-_MARK = re.compile(r"[_-](gt|estgt|mask)$", re.IGNORECASE)
 _UNFINISHED = "labels"  # where the line study keeps masks that are not yet fused
 _POLLED_MASKS = 40
 _MOST_GREY = 0.1
 
 
-def find_masks(inputs: Sequence[Path], exclude: Path | None = None) -> list[PageSource]:
+def find_masks(
+    inputs: Sequence[Path], exclude: Path | None = None, predicted: bool = False
+) -> list[PageSource]:
     """Masks under their pages' names, each with its scan where that is known.
 
     They are what lies in `gt/` or its like beside `images/`, or is named `NAME_gt`. Where nothing
-    is set apart like this, every image is taken for a mask.
+    is set apart like this, or `binarize` wrote them all, every image is taken for a mask.
     """
     files = [g for g in gather(inputs, exclude, with_masks=True) if is_image(g.path)]
     scans: dict[Path, Path] = {}
@@ -43,12 +43,17 @@ def find_masks(inputs: Sequence[Path], exclude: Path | None = None) -> list[Page
     for given in sorted(files, key=_trust):
         if _mask_folder(given) == _UNFINISHED:
             continue
-        if _mask_folder(given) or _MARK.search(given.path.stem):
+        if _mask_folder(given) or MASK_MARK.search(given.path.stem):
             masks.setdefault(_place(given), given)
         else:
             scans.setdefault(_place(given), given.path)
-    if not masks:
-        return _with_recorded_scans(files)
+    plain = _with_recorded_scans(files)
+    # Among predictions, NAME_gt beside NAME is a copy of the truth, which must not be scored.
+    copies = predicted and any(
+        g.path.parent == scans.get(p, Path()).parent for p, g in masks.items()
+    )
+    if not masks or copies or all(source.image for source in plain):
+        return plain
     names = plan_names([(Given(_plain(g), g.root), _plain(g), None) for g in masks.values()])
     sources = (
         PageSource(name=name, image=scans.get(place), mask=mask.path)
@@ -79,15 +84,18 @@ def load_mask(path: Path, ink: Ink, size: tuple[float | None, float | None] | No
     if size and grey.shape[::-1] != size:
         sizes = "{} x {} pixels, but its page has {} x {}".format(*grey.shape[::-1], *size)
         raise InputError(f"{path}: the mask has {sizes}")
-    if cv2.countNonZero(cv2.inRange(grey, 32, 223)) > _MOST_GREY * grey.size:
+    darkest, lightest = int(grey.min()), int(grey.max())
+    # Labelling tools save 0 and 1, or two colours, of which the lighter counts as white.
+    two_tones = darkest < lightest and not ((grey > darkest) & (grey < lightest)).any()
+    if not two_tones and np.count_nonzero((grey > 31) & (grey < 224)) > _MOST_GREY * grey.size:
         raise InputError(f"{path}: this is no mask, as it is not black and white")
-    white = grey > (0 if grey.max() == 1 else 127)
+    white = grey > (darkest if two_tones else 127)
     return white if ink == "white" else ~white
 
 
 def serialize_mask(mask: Mask, ink: Ink = "white") -> bytes:
     """An 8-bit PNG, which every tool reads as 0 and 255."""
-    grey = cv2.compare(mask.view(np.uint8), int(ink == "white"), cv2.CMP_EQ)
+    grey = (mask if ink == "white" else ~mask).view(np.uint8) * np.uint8(255)
     return cv2.imencode(".png", grey)[1].tobytes()
 
 
@@ -106,7 +114,7 @@ def _trust(given: Given) -> int:
 def _plain(given: Given) -> Path:
     """Its path without what tells a mask from a scan."""
     kept = (p for p in _below_root(given) if p.lower() not in (IMAGE_FOLDER, *MASK_FOLDERS))
-    name = _MARK.sub("", given.path.stem) + given.path.suffix
+    name = MASK_MARK.sub("", given.path.stem) + given.path.suffix
     return Path(given.root or given.path.parent, *kept, name)
 
 
@@ -118,10 +126,12 @@ def _place(given: Given) -> Path:
 
 def _with_recorded_scans(masks: Sequence[Given]) -> list[PageSource]:
     """The journal of `binarize` tells which scan a mask was made from."""
-    journals, records = cache(journalled_above), cache(latest_records)
-    sources = []
-    for name, mask in zip(plan_names([(g, g.path, None) for g in masks]), masks, strict=True):
-        found = (records(folder).get(mask.path) for folder in journals(mask.path.parent))
-        image = next((Path(record.image) for record in found if record and record.image), None)
-        sources.append(PageSource(name=name, image=image, mask=mask.path))
+    scans, names = (
+        sources_of([g.path for g in masks]),
+        plan_names([(g, g.path, None) for g in masks]),
+    )
+    sources = (
+        PageSource(name=name, image=scans.get(mask.path), mask=mask.path)
+        for name, mask in zip(names, masks, strict=True)
+    )
     return sorted(sources, key=lambda source: source.name)

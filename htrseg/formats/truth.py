@@ -26,7 +26,8 @@ def find_truth(
     refuse_splits(truth)
     pages = find_pages(truth, images=images, exclude=exclude)
     if not any(page.xml for page in pages):
-        raise InputError(f"no PAGE or ALTO files in {', '.join(map(str, truth))}")
+        where = ", ".join(map(str, truth))
+        raise InputError(f"no PAGE or ALTO files in {where}; masks are scored with --metric ink")
     return pages
 
 

@@ -106,7 +106,7 @@ class Task(Learner, Protocol):
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor: ...
 
     def count(self, engine: Any, example: Example) -> Counts:
-        """Validate on one page, with the graph's `Engine` or else the network and its dtype."""
+        """Validate on one page, with the graph's `Engine` or else the `Placed` network."""
 
     def score(self, total: Any) -> float:
         """The metric, from the sum of those counts."""

@@ -3,8 +3,10 @@
 import copy
 import logging
 import warnings
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -49,11 +51,35 @@ def has_bf16(device: torch.device) -> bool:
     return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
 
 
-def placed(network: Network, use: Use) -> tuple[Network, torch.dtype]:
-    """A large network, ready to run, and the precision to run it at."""
-    torch.set_num_threads(use.threads)
-    half = use.protocol != "paper" and has_bf16(torch.device(use.device))
-    return network.to(use.device).eval(), torch.bfloat16 if half else torch.float32
+@dataclass(frozen=True)
+class Placed(Generic[Network]):
+    """A network that runs on torch, and how."""
+
+    network: Network
+    dtype: torch.dtype
+    threads: int
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+    @contextmanager
+    def running(self) -> Iterator[Network]:
+        """The number of threads is the whole process's, so the caller gets its own back."""
+        before = torch.get_num_threads()
+        torch.set_num_threads(self.threads)
+        try:
+            with torch.no_grad(), autocast(self.device, self.dtype):
+                yield self.network
+        finally:
+            torch.set_num_threads(before)
+
+
+def placed(network: Network, use: Use, may_halve: bool = True) -> Placed[Network]:
+    half = may_halve and use.protocol != "paper" and has_bf16(torch.device(use.device))
+    return Placed(
+        network.to(use.device).eval(), torch.bfloat16 if half else torch.float32, use.threads
+    )
 
 
 def autocast(device: torch.device, dtype: torch.dtype) -> torch.autocast:

@@ -17,6 +17,7 @@ from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import OnnxEngine
 from htrseg.models.learning import Task
 from htrseg.models.torch_bridge import (
+    Placed,
     autocast,
     check_agreement,
     export_graph,
@@ -149,7 +150,7 @@ class Loop:
             for buffer in self._network.buffers():
                 torch.distributed.broadcast(buffer, 0)
         model = self._model()
-        engine: Any = (self._network.eval(), self._hardware.dtype)
+        engine: Any = Placed(self._network.eval(), self._hardware.dtype, torch.get_num_threads())
         if self._graph:
             # The loaders' cores stand idle meanwhile, and a CPU meets new image sizes at no cost.
             engine = OnnxEngine(model, max(torch.get_num_threads(), self._hardware.loaders))

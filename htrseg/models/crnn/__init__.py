@@ -13,4 +13,4 @@ __all__ = ["adopt", "load_recognizer"]
 def load_recognizer(model: ModelFile, use: Use) -> CrnnRecognizer:
     network = build(model.settings)
     load_tensors(network, model.tensors)
-    return CrnnRecognizer(*placed(network, use), model.settings)
+    return CrnnRecognizer(placed(network, use), model.settings)

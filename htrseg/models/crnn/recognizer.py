@@ -11,23 +11,21 @@ from htrseg.models.crnn.canvas import grey_of, on_canvas
 from htrseg.models.crnn.network import Crnn
 from htrseg.models.ctc import best_path
 from htrseg.models.interfaces import Reading
-from htrseg.models.torch_bridge import autocast
+from htrseg.models.torch_bridge import Placed
 from htrseg.page import Line
 
 
 class CrnnRecognizer:
-    def __init__(self, network: Crnn, dtype: torch.dtype, settings: dict[str, Any]) -> None:
-        self._network, self._dtype, self._settings = network, dtype, settings
-        self._device = next(network.parameters()).device
+    def __init__(self, placed: Placed[Crnn], settings: dict[str, Any]) -> None:
+        self._placed, self._settings = placed, settings
 
     def read(self, scan: Scan, lines: Sequence[Line]) -> list[Reading | None]:
         crops = cut_lines(grey_of(scan), lines, self._settings["crop"])
         return [None if crop is None else self._read(crop) for crop in crops]
 
-    @torch.no_grad()
     def _read(self, crop: Grey) -> Reading:
-        canvas = torch.from_numpy(on_canvas(crop, self._settings["size"])).to(self._device)
-        with autocast(self._device, self._dtype):
-            logits = self._network(canvas[None])["main"][:, 0].float().cpu().numpy()
+        canvas = torch.from_numpy(on_canvas(crop, self._settings["size"])).to(self._placed.device)
+        with self._placed.running() as network:
+            logits = network(canvas[None])["main"][:, 0].float().cpu().numpy()
         text, _, probabilities = best_path(logits, self._settings["alphabet"])
         return Reading(text.strip(), float(probabilities.mean()) if text else 0.0, [])

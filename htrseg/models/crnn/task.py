@@ -30,7 +30,7 @@ from htrseg.models.learning import (
     checked_sections,
     count_read,
 )
-from htrseg.models.torch_bridge import load_tensors
+from htrseg.models.torch_bridge import Placed, load_tensors
 
 Sample: TypeAlias = tuple[Grey, str]
 Pair: TypeAlias = Annotated[list[PositiveInt], Field(min_length=2, max_length=2)]
@@ -100,8 +100,8 @@ class Task:
         main, auxiliary = map(ctc_losses, network(batch["images"]).values())
         return main.sum() + _AUXILIARY_WEIGHT * auxiliary.mean()
 
-    def count(self, engine: tuple[Crnn, torch.dtype], example: Example) -> TextCounts:
-        return count_read(CrnnRecognizer(*engine, example.settings(self.settings)), example)
+    def count(self, engine: Placed[Crnn], example: Example) -> TextCounts:
+        return count_read(CrnnRecognizer(engine, example.settings(self.settings)), example)
 
     def score(self, total: TextCounts) -> float:
         return total.cer or 0.0

@@ -17,9 +17,9 @@ RANGES = (
 
 
 def load_segmenter(model: ModelFile, use: Use) -> HiSamSegmenter:
-    predictor = Predictor(*placed(network_of(model, use.base, hierarchy=True), use))
+    predictor = Predictor(placed(network_of(model, use.base, hierarchy=True), use))
     return HiSamSegmenter(predictor, model.settings, use.protocol)
 
 
 def load_binarizer(model: ModelFile, use: Use) -> PatchedInk:
-    return PatchedInk(Predictor(*placed(network_of(model, use.base, hierarchy=False), use)))
+    return PatchedInk(Predictor(placed(network_of(model, use.base, hierarchy=False), use)))

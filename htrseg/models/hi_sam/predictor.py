@@ -1,7 +1,5 @@
 """Runs the network on a page, between NumPy arrays."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -15,7 +13,7 @@ from htrseg.imaging import Colour
 from htrseg.models.hi_sam.decoders import LINE, PARAGRAPH
 from htrseg.models.hi_sam.encoder import SIDE
 from htrseg.models.hi_sam.network import HiSam
-from htrseg.models.torch_bridge import autocast
+from htrseg.models.torch_bridge import Placed
 from htrseg.page import Points
 
 Logits: TypeAlias = NDArray[np.float32]
@@ -40,28 +38,22 @@ def on_canvas(image: Colour, side: int = SIDE) -> Colour:
 
 
 class Predictor:
-    def __init__(self, network: HiSam, dtype: torch.dtype) -> None:
-        self._network, self._dtype = network, dtype
-        self._device = next(network.parameters()).device
+    def __init__(self, placed: Placed[HiSam]) -> None:
+        self._placed, self._device = placed, placed.device
 
     def look(self, image: Colour) -> tuple[Tensor, Logits]:
         """The embedding, and the ink of the page as it lies on the canvas, without the padding."""
         canvas = on_canvas(image)
-        with self._running():
-            embedding = self._network.embed(torch.from_numpy(canvas).to(self._device))
-            ink = self._network.strokes(embedding)["ink"][0, : canvas.shape[0], : canvas.shape[1]]
+        with self._placed.running() as network:
+            embedding = network.embed(torch.from_numpy(canvas).to(self._device))
+            ink = network.strokes(embedding)["ink"][0, : canvas.shape[0], : canvas.shape[1]]
         return embedding, ink.float().cpu().numpy()
 
     def ask(self, embedding: Tensor, point: Points, words: bool) -> Answer:
         """One at a time: a CPU gains nothing from more, and each answer guides the next prompt."""
-        with self._running():
+        with self._placed.running() as network:
             points = torch.tensor(point[None], dtype=torch.float32, device=self._device)
-            found = self._network.hierarchy(embedding, points, words)
+            found = network.hierarchy(embedding, points, words)
         arrays = {name: value[0].float().cpu().numpy() for name, value in found.items()}
         masks, score = arrays["masks"], float(arrays["scores"][LINE])
         return Answer(point, score, masks[LINE].copy(), masks[PARAGRAPH] > 0, arrays.get("words"))
-
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        with torch.no_grad(), autocast(self._device, self._dtype):
-            yield

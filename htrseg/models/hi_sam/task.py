@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 from typing import Any, Literal
 
 import numpy as np
-import torch
 from pydantic import Field
 from torch import Tensor, nn
 
@@ -35,6 +34,7 @@ from htrseg.models.learning import (
     checked_sections,
     count_found,
 )
+from htrseg.models.torch_bridge import Placed
 
 _LEVELS = ("word", "line", "paragraph")
 _CELL = SIDE // CELLS
@@ -128,9 +128,9 @@ class Task:
         ink = batch["ink"][None, top * _CELL :, left * _CELL :][:, :side, :side] / 255
         return stroke_loss(output, ink) + hierarchy_loss(output, batch)
 
-    def count(self, engine: tuple[HiSam, torch.dtype], example: Example) -> LineCounts:
+    def count(self, engine: Placed[HiSam], example: Example) -> LineCounts:
         settings = self.settings | {"levels": ["line"]}
-        return count_found(HiSamSegmenter(Predictor(*engine), settings, "default"), example)
+        return count_found(HiSamSegmenter(Predictor(engine), settings, "default"), example)
 
     def score(self, total: LineCounts) -> float:
         return (total.f1 if self.metric == "F1" else total.ap) or 0.0

@@ -15,5 +15,5 @@ RANGES = (
 
 
 def load_segmenter(model: ModelFile, use: Use) -> BoxSegmenter:
-    network, _ = placed(network_of(model).fuse(verbose=False), use)  # bf16 would blur its boxes
-    return BoxSegmenter(network, model.settings)
+    network = network_of(model).fuse(verbose=False)
+    return BoxSegmenter(placed(network, use, may_halve=False), model.settings)  # bf16 blurs boxes

@@ -13,6 +13,7 @@ from torchvision.ops import box_convert, nms
 from htrseg.geometry import box_outline
 from htrseg.imaging import Colour, Scan
 from htrseg.models.interfaces import Thresholds
+from htrseg.models.torch_bridge import Placed
 from htrseg.models.yolo.checkpoints import kind_of
 from htrseg.page import Line, Points
 
@@ -31,8 +32,8 @@ class _Candidate(Line):
 
 
 class BoxSegmenter:
-    def __init__(self, network: Any, settings: dict[str, Any]) -> None:
-        self._network, self._head = network, network.model[-1]
+    def __init__(self, placed: Placed[Any], settings: dict[str, Any]) -> None:
+        self._placed, self._head = placed, placed.network.model[-1]
         self._kind, self._size = kind_of(settings["layout"]), settings["size"]
         self._classes = settings["classes"]
         self.thresholds = Thresholds(**settings["thresholds"])
@@ -65,11 +66,11 @@ class BoxSegmenter:
         scores = torch.tensor([line.score for line in sure])
         return [sure[index] for index in nms(boxes, scores, thresholds.nms).tolist()]
 
-    @torch.no_grad()
     def _detect(self, image: Colour) -> tuple[Floats, Floats | None]:
         """Rows of two corners, a score and a mask's weights; and prototypes (H, W, K)."""
-        device = next(self._network.parameters()).device
-        output = self._network(torch.from_numpy(image).to(device).permute(2, 0, 1)[None] / 255)[0]
+        pixels = torch.from_numpy(image).to(self._placed.device)
+        with self._placed.running() as network:
+            output = network(pixels.permute(2, 0, 1)[None] / 255)[0]
         prototypes = None
         if self._kind == "segment":
             output, prototypes = output[0], output[1][0].permute(1, 2, 0).contiguous().cpu().numpy()

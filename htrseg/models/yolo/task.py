@@ -115,6 +115,8 @@ class Task:
         layout.write_text(
             yaml.safe_dump(self._layout | ({"scales": scales} if scales else {})), "utf-8"
         )
+        # It has bf16 only on a GPU, and its check for float16 would download a model.
+        half = order.bf16 and order.devices != ["cpu"]
         defaults = {
             "nbs": batch,
             "max_det": _MOST_LINES,
@@ -132,9 +134,11 @@ class Task:
             "batch": batch,
             "seed": order.seed,
             "pretrained": False,
-            "amp": order.bf16 and "bf16",  # Its check for float16 downloads a model.
+            "amp": "bf16" if half else False,
             "plots": False,
         }
+        if taken := ours.keys() & self._options.arguments.keys():
+            raise InputError(f"data.arguments.{min(taken)} is set by the rest of the recipe")
         return defaults | self._options.arguments | ours
 
 
