@@ -17,7 +17,7 @@ SIGNATURE = re.compile(rb'"format"\s*:\s*"htrseg-page"')
 _PARTS = {"regions": Region, "lines": Line, "words": Word, "glyphs": Glyph}
 _POINTS = ("polygon", "baseline")
 _NUMBERS = ("width", "height", "confidence", "score")
-_NOT_STORED = ("image_path", "source", "in_row")
+_NOT_STORED = ("image_path", "source", "in_row", "paragraph")
 _KEYS = {
     model: [field.name for field in fields(model) if field.name not in _NOT_STORED]
     for model in (Page, *_PARTS.values())
