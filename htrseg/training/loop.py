@@ -96,6 +96,7 @@ class Loop:
                 losses.clear()
             if validate:
                 self._validate()
+                standing.seconds = self._ranks.agree(time.monotonic() - began)
             if validate or standing.seconds > saved + _SECONDS_A_STATE:
                 self._save_state()
                 saved = standing.seconds
