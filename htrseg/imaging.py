@@ -55,16 +55,16 @@ class Scan:
     def _pixels(self, mode: str) -> NDArray[np.uint8]:
         if isinstance(self._source, Path):
             return load_image(self._source, mode)
-        return np.array(Image.fromarray(self._source).convert(mode))
+        return np.asarray(Image.fromarray(self._source).convert(mode))
 
 
 def load_image(path: str | Path | BinaryIO, mode: str = "L") -> NDArray[np.uint8]:
-    """As a viewer shows it: turned by its EXIF orientation, and on white. `mode` is L or RGB."""
+    """Read-only, as a viewer shows it: turned by its EXIF tag, on white. `mode` is L or RGB."""
     with _opened(path) as image:
         turn = _TO_UPRIGHT.get(_orientation(image))
         image.draft(mode, None)  # for grey, a JPEG then skips its colour planes
         plain = _converted(image, mode)
-        return np.array(plain if turn is None else plain.transpose(turn))
+        return np.asarray(plain if turn is None else plain.transpose(turn))
 
 
 def image_size(path: str | Path) -> tuple[int, int]:

@@ -21,6 +21,8 @@ _THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+# Or glibc gives each page's arrays back to the system, and the next page faults them in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 def default_workers(devices: list[str], cgroup: Path = _CGROUP) -> int:
@@ -56,9 +58,10 @@ def _numbers(limit: Path) -> list[int]:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """For the libraries that are loaded, those loaded later, and processes started meanwhile."""
-    variables = {name: os.environ.get(name) for name in _THREAD_VARIABLES}
+    wanted = dict.fromkeys(_THREAD_VARIABLES, "1") | _KEEP_MEMORY
+    variables = {name: os.environ.get(name) for name in wanted}
     opencv_threads = cv2.getNumThreads()
-    os.environ.update(dict.fromkeys(variables, "1"))
+    os.environ.update(wanted)
     cv2.setNumThreads(1)
     try:
         with threadpool_limits(1):
