@@ -7,7 +7,7 @@ from typer import Option
 
 import htrseg
 from htrseg.cli import arguments as arg
-from htrseg.cli.console import say
+from htrseg.cli.console import counted, say
 from htrseg.cli.log import Log
 from htrseg.cli.scores import end_with_omissions
 from htrseg.errors import InputError
@@ -63,10 +63,8 @@ def gridsearch(
         )
     result = search.as_dict()
     record.append(result)
-    summary = (
-        "Best of {cells} cells on {pages} pages: --score {score:g} --nms {nms:g}, with ".format(
-            **result
-        )
+    summary = "Best of {cells} cells on {0}: --score {score:g} --nms {nms:g}, with ".format(
+        counted(result["pages"], "page"), **result
     )
     print(json.dumps(result, indent=2) if as_json else f"{summary}{by.upper()} {result[by]:.4f}")
     say(f"Written: {', '.join(str(f) for f in (table, table.with_suffix('.png'), output) if f)}")

@@ -1,11 +1,10 @@
 """Imports `ultralytics` so that it sends, downloads and installs nothing."""
 
-import atexit
 import os
 import shutil
-import tempfile
-from functools import cache
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -22,12 +21,12 @@ _SWITCHES = {
 }
 
 
-@cache
 def _environment() -> dict[str, str]:
     """With settings of its own, so that the user's are neither followed nor changed."""
-    folder = tempfile.mkdtemp(prefix="htrseg-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return _SWITCHES | {"YOLO_CONFIG_DIR": folder}
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "htrseg")
+    with suppress(OSError):  # It then finds another place itself.
+        folder.mkdir(parents=True, exist_ok=True)
+    return _SWITCHES | {"YOLO_CONFIG_DIR": str(folder)}
 
 
 def ultralytics(module: str) -> Any:
