@@ -116,13 +116,28 @@ def gridsearch(
         sorted(set(given)) or _spread(own)
         for given, own in zip((scores, nmss), ranges, strict=True)
     ]
+    truth = [find_splits(path).get("val", path) for path in as_paths(data)]
+    search = _search(truth, steps, axes, by, options)
+    if output:
+        _save(steps.model, Thresholds(search.score, search.nms), Path(output))
+    if table:
+        write_atomically(Path(table), search.table())
+        write_atomically(Path(table).with_suffix(".png"), search.heat_map())
+    return search
+
+
+def _search(
+    truth: list[Path], steps: Steps, axes: list[list[float]], by: str, options: Options
+) -> Search:
+    """Each cell is counted by F1, and then by CER if that decides."""
     cells = [Thresholds(*cell) for cell in itertools.product(*axes)]
     kinds, metrics = zip(
-        line_metric(protocol), *([text_metric(protocol)] if reader else []), strict=True
+        line_metric(steps.protocol),
+        *([text_metric(steps.protocol)] if by == "cer" else []),
+        strict=True,
     )
 
-    every = Scores(_Cells, {"protocol": protocol})
-    truth = [find_splits(path).get("val", path) for path in as_paths(data)]
+    every = Scores(_Cells, {"protocol": steps.protocol})
     pairs, crew = find_pairs(every, truth, None, options), Crew.of(steps.models, options)
 
     def as_missed(pair: Pair) -> _Cells:
@@ -137,7 +152,7 @@ def gridsearch(
         raise InputError(f"no page could be scored by its {by.upper()}")
     values = np.array(totals, float).reshape(len(axes[0]), -1)
     merits = np.nan_to_num(values if by == "f1" else -values, nan=-np.inf)
-    chosen = (first_of_best if protocol == "paper" else middle_of_best)(merits)
+    chosen = (first_of_best if steps.protocol == "paper" else middle_of_best)(merits)
 
     index = chosen[0] * len(axes[1]) + chosen[1]
     at_best = {page: counts.cells[index].cells for page, counts in every.counts.items()}
@@ -145,19 +160,16 @@ def gridsearch(
         cast(Scores[Any], every), kind=kinds[-1], counts={p: c[-1] for p, c in at_best.items()}
     )
     best.settings["f1"] = kinds[0].total(counts[0] for counts in at_best.values()).f1
-    search = Search(by, axes[0], axes[1], values, chosen, best)
-    if output:
-        found = open_model(steps.model)
-        settings = found.settings | {"thresholds": asdict(cells[index])}
-        write_atomically(
-            Path(output), serialize_model(replace(found, settings=settings), exact=True)
-        )
-        if base := base_beside(found):
-            link_base(Path(output).parent, base)
-    if table:
-        write_atomically(Path(table), search.table())
-        write_atomically(Path(table).with_suffix(".png"), search.heat_map())
-    return search
+    return Search(by, axes[0], axes[1], values, chosen, best)
+
+
+def _save(model: Path, thresholds: Thresholds, output: Path) -> None:
+    """With its weights exactly as they are, so that it scores what the search found."""
+    found = open_model(model)
+    settings = found.settings | {"thresholds": asdict(thresholds)}
+    write_atomically(output, serialize_model(replace(found, settings=settings), exact=True))
+    if base := base_beside(found):
+        link_base(output.parent, base)
 
 
 def _claim(file: Path, overwrite: bool) -> None:

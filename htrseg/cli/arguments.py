@@ -52,7 +52,7 @@ Score = Annotated[
 ]
 Nms = Annotated[
     float | None,
-    Option(metavar="0..1", help="How much two lines may overlap. By default the model's own."),
+    Option(metavar="0..1", help="The threshold for overlapping lines. By default the model's own."),
 ]
 ReplaceText = Annotated[
     bool, Option("--replace-text", help="Read lines again that already have text.")

@@ -63,10 +63,9 @@ def gridsearch(
         )
     result = search.as_dict()
     record.append(result)
-    summary = "Best of {cells} cells on {0}: --score {score:g} --nms {nms:g}, with ".format(
-        counted(result["pages"], "page"), **result
-    )
-    print(json.dumps(result, indent=2) if as_json else f"{summary}{by.upper()} {result[by]:.4f}")
+    tried = f"{result['cells']} cells on {counted(result['pages'], 'page')}"
+    best = f"--score {search.score:g} --nms {search.nms:g}, with {by.upper()} {result[by]:.4f}"
+    print(json.dumps(result, indent=2) if as_json else f"Best of {tried}: {best}")
     say(f"Written: {', '.join(str(f) for f in (table, table.with_suffix('.png'), output) if f)}")
     for name in search.on_border:
         say(f"The best cell is on the border of the grid: try a wider --{name} LOW:HIGH")

@@ -46,7 +46,7 @@ def link_base(folder: Path, base: Path) -> None:
     """So that the models in a folder find it. Where links cannot be made, they ask for --base."""
     link, target = folder / base.name, base.resolve()
     with suppress(OSError):
-        if link.is_symlink():
+        if link.is_symlink() and not link.exists():
             link.unlink()
         link.symlink_to(target)
 
