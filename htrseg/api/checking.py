@@ -118,11 +118,12 @@ def _check_page(source: PageSource) -> tuple[Findings, str | None]:
     if source.xml is None:
         return Findings(faults=[Fault("no XML", file, None, "the image has no truth")]), None
     page = read_markup(source)
-    findings = Findings(1, len(page.lines), statuses=Counter([status_of(page)]))
+    status = status_of(page)
+    findings = Findings(1, len(page.lines), statuses=Counter([status]))
     page, faults = _on_its_image(page, source)
     if not page.lines:
         faults.append(Fault("no lines", file, None, "nothing is marked on the page"))
-    elif sign := _sign_of_a_machine(page):
+    elif sign := _sign_of_a_machine(page, status):
         faults.append(Fault("uncorrected", file, None, sign))
     bands = ribbons(page.lines)
     findings.faults = faults + [
@@ -153,9 +154,8 @@ def _on_its_image(page: Page, source: PageSource) -> tuple[Page, list[Fault]]:
     return fitted, [Fault("wrong size", file, None, detail.format(*stated, width, height))]
 
 
-def _sign_of_a_machine(page: Page) -> str | None:
+def _sign_of_a_machine(page: Page, status: str) -> str | None:
     read = [line for line in page.lines if line.text.strip()]
-    status = status_of(page)
     if read and status in ("NEW", "IN_PROGRESS"):
         return f"its Transkribus status is {status}"
     doubted = all(line.confidence is not None and line.confidence < 1 for line in read)

@@ -1,7 +1,6 @@
 """Finds the thresholds at which a segmenter does best."""
 
 import itertools
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -19,14 +18,14 @@ from htrseg.api.steps import Steps
 from htrseg.api.tallying import note_training, tally
 from htrseg.batch.options import Options
 from htrseg.errors import InputError
-from htrseg.formats.atomic import write_atomically
+from htrseg.formats.atomic import obstacle_to, write_atomically
 from htrseg.formats.inputs import find_splits, load_page, read_markup
 from htrseg.formats.model_file import serialize_model
 from htrseg.formats.tables import serialize_table
 from htrseg.formats.truth import Pair
 from htrseg.metrics.counts import Counts
 from htrseg.models.files import base_beside, link_base
-from htrseg.models.interfaces import Procedure, ThresholdRange, Thresholds
+from htrseg.models.interfaces import Procedure, Thresholds
 from htrseg.models.registry import open_model, ranges_of
 from htrseg.page import Page
 from htrseg.pipeline.search import count_cells, first_of_best, middle_of_best
@@ -113,7 +112,7 @@ def gridsearch(
     assert steps.model
     ranges = ranges_of(steps.model)
     axes = [
-        sorted(set(given)) or _spread(own)
+        sorted(set(given)) or spread(own.low, own.high)
         for given, own in zip((scores, nmss), ranges, strict=True)
     ]
     truth = [find_splits(path).get("val", path) for path in as_paths(data)]
@@ -173,15 +172,14 @@ def _save(model: Path, thresholds: Thresholds, output: Path) -> None:
 
 
 def _claim(file: Path, overwrite: bool) -> None:
-    nearest = next(folder for folder in file.absolute().parents if folder.exists())
-    if file.is_dir() or not nearest.is_dir() or not os.access(nearest, os.W_OK):
+    if file.is_dir() or obstacle_to(file.absolute().parent):
         raise InputError(f"{file} cannot be written as a file")
     if file.exists() and not overwrite:
         raise InputError(f"{file} exists: choose another name, or replace it with --overwrite")
 
 
-def _spread(declared: ThresholdRange) -> list[float]:
-    return np.linspace(declared.low, declared.high, _VALUES).round(6).tolist()
+def spread(low: float, high: float, count: int = _VALUES) -> list[float]:
+    return np.linspace(low, high, count).round(6).tolist()
 
 
 def _counted(metrics: Sequence[Callable[[Page, Page], Counts]], truth: Page, found: Page) -> _Cells:

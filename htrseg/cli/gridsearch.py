@@ -73,14 +73,15 @@ def gridsearch(
 
 
 def _values(text: str | None, option: str) -> list[float]:
+    from htrseg.api.search import spread
+
     try:
         if text is None or ":" not in text:
             return [float(value) for value in text.split(",")] if text else []
-        low, high, count = [*text.split(":", 2), "14"][:3]
-        if not 2 <= int(count) <= 101:
+        low, high, *count = text.split(":", 2)
+        if count and not 2 <= int(count[0]) <= 101:
             raise ValueError("COUNT is from 2 to 101")
-        step = (float(high) - float(low)) / (int(count) - 1)
-        return [round(float(low) + index * step, 6) for index in range(int(count))]
+        return spread(float(low), float(high), *map(int, count))
     except ValueError as error:
         raise InputError(f"{option} {text}: write 0.3:0.95 or 0.4,0.5 ({error})") from error
 

@@ -1,6 +1,5 @@
 """LMDB databases of line images and their texts."""
 
-import hashlib
 import io
 import json
 import os
@@ -15,6 +14,7 @@ import numpy as np
 
 from htrseg.crops import CropKind
 from htrseg.errors import InputError
+from htrseg.formats.digests import digest
 from htrseg.formats.inputs import PageSource
 from htrseg.geometry import box_outline
 from htrseg.imaging import Grey, Scan, load_image
@@ -138,7 +138,7 @@ def fingerprint_of(source: PageSource) -> str:
     """That of the page which its lines were cut from, or else of the lines themselves."""
     if known := _group(source).fingerprint:
         return known
-    return hashlib.sha256(b"".join(line.image for line in _records(source))).hexdigest()[:12]
+    return digest(b"".join(line.image for line in _records(source)))[:12]
 
 
 def load_lines(source: PageSource) -> tuple[Page, Scan]:

@@ -47,17 +47,19 @@ def find_masks(
             masks.setdefault(_place(given), given)
         else:
             scans.setdefault(_place(given), given.path)
-    plain = _with_recorded_scans(files)
+    recorded = sources_of([given.path for given in files])
     # Among predictions, NAME_gt beside NAME is a copy of the truth, which must not be scored.
     copies = predicted and any(
         g.path.parent == scans.get(p, Path()).parent for p, g in masks.items()
     )
-    if not masks or copies or all(source.image for source in plain):
-        return plain
-    names = plan_names([(Given(_plain(g), g.root), _plain(g), None) for g in masks.values()])
+    if not masks or copies or len(recorded) == len(files):
+        pages = [(g, g.path, recorded.get(g.path)) for g in files]
+    else:
+        pages = [(Given(_plain(g), g.root), g.path, scans.get(p)) for p, g in masks.items()]
+    names = plan_names([(namesake, namesake.path, None) for namesake, _, _ in pages])
     sources = (
-        PageSource(name=name, image=scans.get(place), mask=mask.path)
-        for name, (place, mask) in zip(names, masks.items(), strict=True)
+        PageSource(name=name, image=image, mask=mask)
+        for name, (_, mask, image) in zip(names, pages, strict=True)
     )
     return sorted(sources, key=lambda source: source.name)
 
@@ -122,16 +124,3 @@ def _place(given: Given) -> Path:
     """The same for a scan and its mask."""
     plain = _plain(given)
     return plain.parent / plain.stem.lower()
-
-
-def _with_recorded_scans(masks: Sequence[Given]) -> list[PageSource]:
-    """The journal of `binarize` tells which scan a mask was made from."""
-    scans, names = (
-        sources_of([g.path for g in masks]),
-        plan_names([(g, g.path, None) for g in masks]),
-    )
-    sources = (
-        PageSource(name=name, image=scans.get(mask.path), mask=mask.path)
-        for name, mask in zip(names, masks, strict=True)
-    )
-    return sorted(sources, key=lambda source: source.name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from htrseg.errors import InputError
-from htrseg.formats.folders import absolute, gather, is_markup
+from htrseg.formats.folders import absolute
 from htrseg.formats.inputs import PageSource, find_pages, find_splits
 
 
@@ -33,12 +33,18 @@ def find_truth(
 
 def find_predictions(place: Path, images: Path | None, exclude: Path) -> list[PageSource]:
     """PAGE, ALTO or JSON files, or where there are none, box files."""
+    try:
+        found = find_pages([place], images=images, exclude=exclude)
+    except InputError:
+        if boxes := _box_files(place):
+            return boxes
+        raise
+    return [source for source in found if source.xml] or _box_files(place)
+
+
+def _box_files(place: Path) -> list[PageSource]:
     boxes = sorted(place.rglob("[!.]*.[tT][xX][tT]")) if place.is_dir() else [place]
     boxes = [path for path in boxes if path.suffix.lower() == ".txt" and path.is_file()]
-    if not boxes or any(is_markup(given.path) and given.root for given in gather([place], exclude)):
-        found = find_pages([place], images=images, exclude=exclude)
-        if pages := [source for source in found if source.xml]:
-            return pages
     root = place if place.is_dir() else place.parent
     names = (path.relative_to(root).with_suffix("").as_posix() for path in boxes)
     return [

@@ -57,8 +57,9 @@ class Corpus:
     validation: Examples
     """This rank's share."""
     failed: int
-    train_fingerprints: set[str]
-    val_fingerprints: set[str]
+
+    def fingerprints(self, pages: Sequence[PageSource]) -> set[str]:
+        return {self.prepared[page].fingerprint for page in pages}
 
 
 def load_corpus(
@@ -91,7 +92,7 @@ def load_corpus(
     if split.val and (both := [page.name for key, page in checked.items() if key in learned]):
         raise InputError(f"{len(both)} validation pages are training pages too, such as {both[0]}")
     validation = Examples(ranks.share(chosen.val), inks)
-    return Corpus(chosen, usable, validation, len(failures), set(learned), set(checked))
+    return Corpus(chosen, usable, validation, len(failures))
 
 
 def batches(
@@ -99,12 +100,8 @@ def batches(
 ) -> Iterator[list[dict[str, Tensor]]]:
     """For each step a batch of each part, which depends only on the seed, the step and the part."""
     steps: Any = itertools.count(first_step)
-    options: dict[str, Any] = {"pin_memory": hardware.device.type == "cuda"}
-    return iter(
-        DataLoader(
-            _Steps(draws, seed), None, sampler=steps, num_workers=hardware.loaders, **options
-        )
-    )
+    dataset, loaders, pinned = _Steps(draws, seed), hardware.loaders, hardware.device.type == "cuda"
+    return iter(DataLoader(dataset, None, sampler=steps, num_workers=loaders, pin_memory=pinned))
 
 
 def _usable_split(
@@ -161,8 +158,10 @@ class _Steps(Dataset[list[Batch]]):
     seed: int
 
     def __getitem__(self, step: int) -> list[Batch]:
-        seeds = {part: [self.seed, step, part] for part in self.draws}
-        return [draw(np.random.default_rng(seeds[part])) for part, draw in self.draws.items()]
+        return [
+            draw(np.random.default_rng([self.seed, step, part]))
+            for part, draw in self.draws.items()
+        ]
 
 
 def _unchanged(item: Any) -> Any:

@@ -33,7 +33,7 @@ def launch(work: Callable[[str, Observer], Result], count: int, observer: Observ
             else:
                 getattr(observer, kind)(*values)
 
-    # They meet in a private file, so that no port is open to other machines.
+    # They meet in a private file, so that this needs no open port.
     with tempfile.TemporaryDirectory() as folder:
         arguments = (work, count, Path(folder, "meeting").as_uri(), queue)
         context = multiprocessing.start_processes(_rank, arguments, count, join=False)

@@ -13,7 +13,6 @@ from htrseg.formats.digests import digest, file_digest
 from htrseg.formats.inputs import PageSource, load_page
 from htrseg.formats.masks import find_masks, masks_beside, serialize_mask
 from htrseg.formats.truth import pair_pages
-from htrseg.imaging import Scan
 from htrseg.models.files import model_path
 from htrseg.models.interfaces import InkModel, Use
 from htrseg.models.registry import load_binarizer
@@ -64,7 +63,7 @@ def _fused(
         if (path := folder / f"{Path(source.name).name[:100]}.{key}.png").exists():
             return path
         page, scan = load_page(source)
-        scan = Scan(scan.colour)
+        _ = scan.colour  # A damaged image must fail here, and a damaged model below.
     except (InputError, OSError):
         return None  # It is named when the pages are read.
     mask = binarize(scan, "fused", model(), line_outlines(page.lines))

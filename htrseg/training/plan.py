@@ -114,7 +114,7 @@ def provenance_of(recipe: Recipe, start: ModelFile | None, corpus: Corpus) -> di
     }
     return {
         "runs": [*earlier.get("runs", []), run],
-        "pages": sorted({*earlier.get("pages", []), *corpus.train_fingerprints}),
+        "pages": sorted({*earlier.get("pages", []), *corpus.fingerprints(corpus.split.train)}),
     }
 
 

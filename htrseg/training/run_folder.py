@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from typing import Any
 import torch
 
 from htrseg.errors import InputError
-from htrseg.formats.atomic import write_atomically
+from htrseg.formats.atomic import obstacle_to, write_atomically
 from htrseg.formats.inputs import PageSource
 from htrseg.formats.model_file import ModelFile, serialize_model
 from htrseg.report.plots import draw_curves
@@ -39,8 +38,7 @@ class RunFolder:
 
     def claim(self, overwrite: bool) -> None:
         """Refuse now what would otherwise fail after the pages are read."""
-        nearest = next(path for path in (self.path, *self.path.parents) if path.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        if nearest := obstacle_to(self.path):
             raise InputError(
                 f"{self.path} cannot be a run's folder: {nearest} is no writable folder"
             )

@@ -76,7 +76,7 @@ def _train(plan: Plan, ranks: Ranks, observer: Observer) -> Trained:
     if state and task.settings != state["settings"]:
         raise InputError(f"the pages of {folder.path} have changed: start a new run with --from")
     provenance = state["provenance"] if state else provenance_of(recipe, start, corpus)
-    if seen := len(corpus.val_fingerprints & set(provenance["pages"])):
+    if seen := len(corpus.fingerprints(corpus.split.val) & set(provenance["pages"])):
         remarks.append(f"The model has learned from {seen} validation pages: scores will flatter")
     for remark in remarks:
         observer.say(remark)

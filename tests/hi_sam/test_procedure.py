@@ -42,7 +42,7 @@ class Oracle:
                     kernels = [(x + 8, top + 8, x + 72, bottom - 8) for x in range(left, right, 80)]
                     line = logits([(left, top, right, bottom), (760, 1000, 764, 1004)])
                     found = logits(kernels, 384) if words else None
-                    return Answer(point, 0.9, line, logits(lines) > 0, found)
+                    return Answer(0.9, line, logits(lines) > 0, found)
         raise AssertionError("a prompt fell beside the ink")
 
 
@@ -89,7 +89,7 @@ def test_the_better_duplicate_wins_and_empty_masks_do_no_harm(protocol, kept):
         def ask(self, embedding, point, words):
             answer, empty = super().ask(embedding, point, words), self.prompts > 2
             line = logits([]) if empty else answer.line
-            return Answer(point, 0.6 if self.prompts == 1 else 0.8, line, line > 0, None)
+            return Answer(0.6 if self.prompts == 1 else 0.8, line, line > 0, None)
 
     model = segmenter(Doubtful([COLUMNS[0][:1]]), protocol)
     candidates = model.candidates(SCAN)

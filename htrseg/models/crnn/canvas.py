@@ -12,7 +12,7 @@ from htrseg.imaging import Grey, Scan
 Ink = NDArray[np.float32]
 """(H, W): 1 is black."""
 
-_SIDE_PADDING = 64
+SIDE_PADDING = 64
 _LUMINANCE = np.array([[0.2125, 0.7154, 0.0721]])
 
 
@@ -28,8 +28,8 @@ def fitted_size(height: float, width: float, size: list[int]) -> tuple[int, int]
 def on_canvas(line: Grey, size: list[int], stretch: tuple[float, float] = (1, 1)) -> Ink:
     """(H, W + 128) for a `size` of H and W."""
     height, width = fitted_size(len(line) * stretch[0], line.shape[1] * stretch[1], size)
-    canvas = np.zeros((size[0], size[1] + 2 * _SIDE_PADDING), np.float32)
-    top, left = (size[0] - height) // 2, (size[1] - width) // 2 + _SIDE_PADDING
+    canvas = np.zeros((size[0], size[1] + 2 * SIDE_PADDING), np.float32)
+    top, left = (size[0] - height) // 2, (size[1] - width) // 2 + SIDE_PADDING
     ink = 1 - line.astype(np.float32) / 255
     canvas[top : top + height, left : left + width] = resize(ink, (height, width), order=1)
     return canvas

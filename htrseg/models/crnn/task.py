@@ -15,7 +15,7 @@ from htrseg.formats.model_file import ModelFile
 from htrseg.imaging import Grey
 from htrseg.metrics import TextCounts, normalize
 from htrseg.models import ctc
-from htrseg.models.crnn.canvas import augmented, grey_of
+from htrseg.models.crnn.canvas import SIDE_PADDING, augmented, grey_of
 from htrseg.models.crnn.network import HEADS, Crnn, build
 from htrseg.models.crnn.recognizer import CrnnRecognizer
 from htrseg.models.learning import (
@@ -65,7 +65,8 @@ class Task:
     def prepare(self, example: Example) -> Prepared:
         lines = [line for line in example.page.lines if line.text.strip()]
         crops = cut_lines(grey_of(example.scan), lines, example.settings(self.settings)["crop"])
-        frames = (self.settings["size"][1] + 128) // 2 ** (1 + self.settings["cnn"].count("M"))
+        width = self.settings["size"][1] + 2 * SIDE_PADDING
+        frames = width // 2 ** (1 + self.settings["cnn"].count("M"))
         samples = [
             (crop, text)
             for line, crop in zip(lines, crops, strict=True)

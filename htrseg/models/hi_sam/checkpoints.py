@@ -9,6 +9,7 @@ from htrseg.errors import InputError
 from htrseg.formats.checkpoints import Checkpoint
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.hi_sam.base import FIRST_LAYER, Tensors, base_for
+from htrseg.models.hi_sam.decoders import LEVELS
 from htrseg.models.hi_sam.encoder import GRID, Size
 from htrseg.models.hi_sam.network import HiSam, is_borrowed, is_frozen
 from htrseg.models.torch_bridge import load_tensors
@@ -33,7 +34,7 @@ def adopt(checkpoint: Checkpoint) -> ModelFile:
     score, nms = (0.55, 0.45) if lines_only else (0.5, 0.5)
     stored = extras.get("infer_cfg") or {}
     settings: dict[str, Any] = {
-        "levels": ["line", "paragraph"] if lines_only else ["word", "line", "paragraph"],
+        "levels": ["line", "paragraph"] if lines_only else list(LEVELS),
         "thresholds": {
             "score": float(stored.get("score_thresh", score)),
             "nms": float(stored.get("nms_thresh", nms)),

@@ -10,11 +10,13 @@ from segment_anything.modeling.transformer import Attention, TwoWayAttentionBloc
 from torch import Tensor, nn
 from torch.nn import functional
 
-from htrseg.models.hi_sam.encoder import CHANNELS, GRID
+from htrseg.models.hi_sam.encoder import CHANNELS, GRID, SIDE
 
 CELLS = 4 * GRID
 """The side of the decoders' masks."""
+CELL = SIDE // CELLS
 WORD_CELLS = 384
+LEVELS = ("word", "line", "paragraph")
 WORD, LINE, PARAGRAPH = range(3)
 
 _HEADS, _HIDDEN, _MASKS = 8, 2048, 4

@@ -23,16 +23,15 @@ Logits: TypeAlias = NDArray[np.float32]
 class Answer:
     """What one prompt gave. Each mask is a square over the canvas, padding included."""
 
-    point: Points
     score: float
     line: Logits
     paragraph: NDArray[np.bool_]
     words: Logits | None
 
 
-def on_canvas(image: Colour, side: int = SIDE) -> Colour:
+def on_canvas(image: Colour) -> Colour:
     """With its long side scaled to the network's."""
-    scale = side / max(image.shape[:2])
+    scale = SIDE / max(image.shape[:2])
     height, width = (max(1, int(length * scale + 0.5)) for length in image.shape[:2])
     return np.array(Image.fromarray(image).resize((width, height), Image.Resampling.BILINEAR))
 
@@ -56,4 +55,4 @@ class Predictor:
             found = network.hierarchy(embedding, points, words)
         arrays = {name: value[0].float().cpu().numpy() for name, value in found.items()}
         masks, score = arrays["masks"], float(arrays["scores"][LINE])
-        return Answer(point, score, masks[LINE].copy(), masks[PARAGRAPH] > 0, arrays.get("words"))
+        return Answer(score, masks[LINE].copy(), masks[PARAGRAPH] > 0, arrays.get("words"))

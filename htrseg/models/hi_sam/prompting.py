@@ -7,14 +7,13 @@ import cv2
 import numpy as np
 
 from htrseg.imaging import Mask
-from htrseg.models.hi_sam.decoders import CELLS
+from htrseg.models.hi_sam.decoders import CELL, CELLS
 from htrseg.models.hi_sam.encoder import SIDE
 from htrseg.models.hi_sam.predictor import Answer
 from htrseg.page import Points
 
 Ask: TypeAlias = Callable[[Points], Answer]
 
-_CELL = SIDE // CELLS
 _PAPER_SEED = 42
 _MOST_PROMPTS = 1500
 _LEAST_DENSITY = 0.04
@@ -39,8 +38,8 @@ def where_uncovered(ink: Mask, ask: Ask) -> Iterator[Answer]:
         row, column = divmod(int(density.argmax()), CELLS)
         if density[row, column] < _LEAST_DENSITY or in_vain == _PATIENCE:
             return
-        corner = np.array([column, row]) * _CELL
-        pixels = np.argwhere(canvas[corner[1] :, corner[0] :][:_CELL, :_CELL])[:, ::-1]
+        corner = np.array([column, row]) * CELL
+        pixels = np.argwhere(canvas[corner[1] :, corner[0] :][:CELL, :CELL])[:, ::-1]
         answer = ask((corner + pixels[len(pixels) // 2]).astype(float))
         yield answer
         line = (answer.line > 0).view(np.uint8)

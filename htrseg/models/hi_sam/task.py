@@ -14,7 +14,7 @@ from htrseg.metrics import LineCounts
 from htrseg.metrics.matching import outlined
 from htrseg.models.hi_sam.base import FIRST_LAYER, Tensors, base_for, describe_base, read_base
 from htrseg.models.hi_sam.checkpoints import PAPER_POINTS, network_to_train
-from htrseg.models.hi_sam.decoders import CELLS, WORD
+from htrseg.models.hi_sam.decoders import CELL, LEVELS, WORD
 from htrseg.models.hi_sam.encoder import SIDE, SIZES
 from htrseg.models.hi_sam.loss import hierarchy_loss, stroke_loss
 from htrseg.models.hi_sam.network import HiSam
@@ -36,8 +36,6 @@ from htrseg.models.learning import (
 )
 from htrseg.models.torch_bridge import Placed
 
-_LEVELS = ("word", "line", "paragraph")
-_CELL = SIDE // CELLS
 _REMEMBERED_VIEWS = 256
 
 
@@ -55,7 +53,7 @@ class Options(Section):
     augmentation: Augmentation
     freeze_encoder: bool
     views: int | None = Field(ge=1)
-    ink_window: int = Field(ge=64, le=SIDE, multiple_of=_CELL)
+    ink_window: int = Field(ge=64, le=SIDE, multiple_of=CELL)
     select_by: Literal["F1", "AP"]
 
 
@@ -90,13 +88,13 @@ class Task:
         sheet, levels = None, frozenset[str]()
         if example.ink is not None:  # A page that only validates has no mask.
             sheet = Sheet(example.page, colour, example.ink, self._options.augmentation.scales[1])
-            levels = frozenset(_LEVELS[level] for line in sheet.lines for level in line)
+            levels = frozenset(LEVELS[level] for line in sheet.lines for level in line)
         return Prepared(sheet, min(count, 1), count, len(example.page.lines) - count, levels)
 
     def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
         # A level that is not taught goes stale as the others move the decoder.
         taught = marks if self._options.words else marks - {"word"}
-        self.settings["levels"] = [level for level in _LEVELS if level in taught]
+        self.settings["levels"] = [level for level in LEVELS if level in taught]
         self._words = "word" in taught
         network = network_to_train(self._base, start)
         del self._base
@@ -117,15 +115,15 @@ class Task:
             view = sheet.augmented(options.augmentation, random)
         batch = sheet.prompts(view, options.lines, options.points, random)
         batch["known"][:, WORD] &= self._words
-        cells = options.ink_window // _CELL
-        spare = (np.array(view.image.shape[:2]) // _CELL - cells).clip(0)
+        cells = options.ink_window // CELL
+        spare = (np.array(view.image.shape[:2]) // CELL - cells).clip(0)
         return batch | {"image": view.image, "ink": view.ink, "corner": random.integers(spare + 1)}
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         (top, left), side = batch["corner"].tolist(), self._options.ink_window
-        window = (slice(top, top + side // _CELL), slice(left, left + side // _CELL))
+        window = (slice(top, top + side // CELL), slice(left, left + side // CELL))
         output = network(batch["image"], batch["points"], window, self._words)
-        ink = batch["ink"][None, top * _CELL :, left * _CELL :][:, :side, :side] / 255
+        ink = batch["ink"][None, top * CELL :, left * CELL :][:, :side, :side] / 255
         return stroke_loss(output, ink) + hierarchy_loss(output, batch)
 
     def count(self, engine: Placed[HiSam], example: Example) -> LineCounts:

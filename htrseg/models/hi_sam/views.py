@@ -74,11 +74,12 @@ class Sheet:
         `targets` is (lines, 3, 1024, 1024), `known` (lines, 3), `points` (N, 2) and `owners` (N,).
         """
         targets, known, prompts = [], [], []
+        ink = (view.ink > 127).view(np.uint8)
         for index in random.permutation(len(self.lines)):
             target = np.zeros((3, SIDE, SIDE), np.uint8)
             for level, outlines in self.lines[index].items():
                 fill(target[level], [_moved(outline, view.matrix) for outline in outlines])
-            inked = cv2.findNonZero(target[LINE] & (view.ink > 127).view(np.uint8))
+            inked = cv2.findNonZero(target[LINE] & ink)
             if inked is not None:
                 targets.append(target)
                 known.append([level in self.lines[index] for level in range(3)])

@@ -12,7 +12,7 @@ from htrseg.models.engine import Engine
 INPUT_MULTIPLE = 16
 _TILE = 1024
 _MARGIN = 64
-"""What a tile sees of its neighbours. With less, the seams begin to show."""
+"""What a tile sees of its neighbours."""
 
 
 class TiledInk:
