@@ -61,6 +61,11 @@ class Reading:
     words: list[Word]
 
 
+class Grouper(Protocol):
+    def paragraphs(self, scan: Scan, lines: Sequence[Line]) -> list[int]:
+        """A number for each line, which the lines of one paragraph share."""
+
+
 class InkModel(Protocol):
     def ink(self, scan: Scan) -> Mask: ...
 

@@ -11,7 +11,7 @@ from htrseg.errors import InputError
 from htrseg.formats.checkpoints import pickled_classes, read_checkpoint
 from htrseg.formats.model_file import ModelFile, fingerprint, is_own, read_model
 from htrseg.models.files import model_path
-from htrseg.models.interfaces import InkModel, Recognizer, Segmenter, ThresholdRange, Use
+from htrseg.models.interfaces import Grouper, InkModel, Recognizer, Segmenter, ThresholdRange, Use
 
 _PLAIN_USE = Use()
 
@@ -39,6 +39,7 @@ METHODS = {
     "hi-sam": Method(
         "htrseg.models.hi_sam", ("segmenter", "binarizer"), "mask_decoder.", heavy=True
     ),
+    "tga": Method("htrseg.models.tga", ("grouper",)),
     "crnn": Method("htrseg.models.crnn", ("recognizer",), "top.rec."),
     "yolo": Method("htrseg.models.yolo", ("segmenter",), pickles="ultralytics."),
     "rt-detr": Method("htrseg.models.yolo", ("segmenter",)),
@@ -79,6 +80,10 @@ def load_recognizer(
 
 def load_binarizer(name_or_path: str | PathLike[str] = "ink", use: Use = _PLAIN_USE) -> InkModel:
     return _load("binarizer", name_or_path, use)
+
+
+def load_grouper(name_or_path: str | PathLike[str], use: Use = _PLAIN_USE) -> Grouper:
+    return _load("grouper", name_or_path, use)
 
 
 def ranges_of(name_or_path: str | PathLike[str]) -> tuple[ThresholdRange, ThresholdRange]:
