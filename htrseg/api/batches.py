@@ -22,6 +22,7 @@ def transcribe_all(
     formats: str | Iterable[str] = (),
     model: PathName = "lines",
     recognizer: PathName = "text",
+    grouping: PathName | None = None,
     score: float | None = None,
     nms: float | None = None,
     base: PathName | None = None,
@@ -30,7 +31,9 @@ def transcribe_all(
     options: Options | None = None,
 ) -> Report:
     """`htrseg transcribe`. Images are done afresh; XML given without its image is completed."""
-    steps = Steps.of(model, recognizer, score, nms, replace_text, base=base, protocol=protocol)
+    steps = Steps.of(
+        model, recognizer, score, nms, replace_text, grouping=grouping, base=base, protocol=protocol
+    )
     return _run(steps, inputs, output, formats, options or Options())
 
 
@@ -40,6 +43,7 @@ def segment_all(
     *,
     formats: str | Iterable[str] = (),
     model: PathName = "lines",
+    grouping: PathName | None = None,
     score: float | None = None,
     nms: float | None = None,
     base: PathName | None = None,
@@ -47,7 +51,7 @@ def segment_all(
     options: Options | None = None,
 ) -> Report:
     """`htrseg segment`."""
-    steps = Steps.of(model, score=score, nms=nms, base=base, protocol=protocol)
+    steps = Steps.of(model, score=score, nms=nms, grouping=grouping, base=base, protocol=protocol)
     return _run(steps, inputs, output, formats, options or Options())
 
 

@@ -18,6 +18,7 @@ def transcribe(
     *,
     model: PathName = "lines",
     recognizer: PathName = "text",
+    grouping: PathName | None = None,
     score: float | None = None,
     nms: float | None = None,
     base: PathName | None = None,
@@ -27,7 +28,9 @@ def transcribe(
     device: str | None = None,
 ) -> Page:
     """Finds and reads the lines of an image. An XML file keeps the lines and text that it has."""
-    steps = Steps.of(model, recognizer, score, nms, replace_text, base=base, protocol=protocol)
+    steps = Steps.of(
+        model, recognizer, score, nms, replace_text, grouping=grouping, base=base, protocol=protocol
+    )
     return _apply(steps, only_page(source, images, afresh=True), device)
 
 
@@ -35,6 +38,7 @@ def segment(
     source: PathName,
     *,
     model: PathName = "lines",
+    grouping: PathName | None = None,
     score: float | None = None,
     nms: float | None = None,
     base: PathName | None = None,
@@ -43,7 +47,7 @@ def segment(
     device: str | None = None,
 ) -> Page:
     """Finds the regions and lines of an image, or of an XML file's image, in reading order."""
-    steps = Steps.of(model, score=score, nms=nms, base=base, protocol=protocol)
+    steps = Steps.of(model, score=score, nms=nms, grouping=grouping, base=base, protocol=protocol)
     return _apply(steps, only_page(source, images, afresh=True), device)
 
 

@@ -11,9 +11,10 @@ from htrseg.formats.digests import file_digest
 from htrseg.imaging import Scan
 from htrseg.models import registry
 from htrseg.models.files import model_name, model_path
-from htrseg.models.interfaces import Procedure, Recognizer, Segmenter, Use, is_paper
+from htrseg.models.interfaces import Grouper, Procedure, Recognizer, Segmenter, Use, is_paper
 from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
+from htrseg.pipeline.grouping import group, regroup
 
 _NEARLY_FULL = 0.8
 
@@ -24,6 +25,7 @@ class Steps:
 
     model: Path | None = None
     recognizer: Path | None = None
+    grouping: Path | None = None
     score: float | None = None
     nms: float | None = None
     replace_text: bool = False
@@ -39,6 +41,7 @@ class Steps:
         nms: float | None = None,
         replace_text: bool = False,
         *,
+        grouping: PathName | None = None,
         base: PathName | None = None,
         protocol: Procedure = "default",
     ) -> Self:
@@ -47,11 +50,13 @@ class Steps:
             if value is not None and not 0 <= value <= 1:
                 raise InputError(f"{option} must be from 0 to 1, not {value}")
         files = [
-            None if name is None else model_path(name).absolute() for name in (model, recognizer)
+            None if name is None else model_path(name).absolute()
+            for name in (model, recognizer, grouping)
         ]
         return cls(
             model=files[0],
             recognizer=files[1],
+            grouping=files[2],
             score=score,
             nms=nms,
             replace_text=replace_text,
@@ -61,11 +66,11 @@ class Steps:
 
     @property
     def models(self) -> list[Path]:
-        return [path for path in (self.model, self.recognizer) if path]
+        return [path for path in (self.model, self.recognizer, self.grouping) if path]
 
     def settings(self) -> dict[str, object]:
         """A model counts by its content: training again changes it, and moving it does not."""
-        files = {"model": self.model, "recognizer": self.recognizer}
+        files = {"model": self.model, "recognizer": self.recognizer, "grouping": self.grouping}
         files["base"] = model_path(self.base) if self.base else None
         return vars(self) | {role: file_digest(path) for role, path in files.items() if path}
 
@@ -79,6 +84,7 @@ class Steps:
                 self.recognizer,
                 Use(device, threads, protocol=self.protocol),
             ),
+            cached(registry.load_grouper, self.grouping, Use(device, threads)),
         )
 
 
@@ -87,6 +93,7 @@ class LoadedSteps:
     steps: Steps
     segmenter: Segmenter | None
     recognizer: Recognizer | None
+    grouper: Grouper | None
 
     def apply(self, page: Page, scan: Scan) -> list[str]:
         """Changes the page, and returns what the user should know about it."""
@@ -102,6 +109,10 @@ class LoadedSteps:
                     f"{len(page.lines)} lines nearly fill the {most} that this model can find, "
                     "so some may be missing; train it with a larger model.queries"
                 )
+            if self.grouper:
+                group(page, scan, self.grouper)
+        elif self.grouper:
+            regroup(page, scan, self.grouper)
         if self.recognizer and (
             unread := pipeline.recognize(page, scan, self.recognizer, self.steps.replace_text)
         ):

@@ -1,8 +1,15 @@
 from typing import Annotated
 
+from typer import Option
+
 import htrseg
 from htrseg.cli import arguments as arg
 from htrseg.cli.console import finish
+
+Grouping = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="Group the lines into paragraphs with this model (recipe tga)."),
+]
 
 
 def segment(
@@ -10,6 +17,7 @@ def segment(
     output: arg.Output,
     formats: arg.Formats = None,
     model: Annotated[str, arg.MODEL] = "lines",
+    grouping: Grouping = None,
     score: arg.Score = None,
     nms: arg.Nms = None,
     base: arg.Base = None,
@@ -27,6 +35,7 @@ def segment(
             output,
             formats=formats or (),
             model=model,
+            grouping=grouping,
             score=score,
             nms=nms,
             base=base,

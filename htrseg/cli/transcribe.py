@@ -3,6 +3,7 @@ from typing import Annotated
 import htrseg
 from htrseg.cli import arguments as arg
 from htrseg.cli.console import finish
+from htrseg.cli.segment import Grouping
 
 
 def transcribe(
@@ -11,6 +12,7 @@ def transcribe(
     formats: arg.Formats = None,
     model: Annotated[str, arg.MODEL] = "lines",
     recognizer: Annotated[str, arg.RECOGNIZER] = "text",
+    grouping: Grouping = None,
     score: arg.Score = None,
     nms: arg.Nms = None,
     base: arg.Base = None,
@@ -25,7 +27,7 @@ def transcribe(
     """Find the lines of each page and read them.
 
     Images are done afresh, whatever XML lies beside them. XML that is given without its image
-    keeps the lines and the text that it has, and gains what it lacks.
+    keeps the lines and the text that it has, and gains what it lacks; --grouping regroups them.
     """
     with arg.running(images, workers, shard, device, overwrite) as options:
         report = htrseg.transcribe_all(
@@ -34,6 +36,7 @@ def transcribe(
             formats=formats or (),
             model=model,
             recognizer=recognizer,
+            grouping=grouping,
             score=score,
             nms=nms,
             base=base,
