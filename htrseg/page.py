@@ -23,6 +23,8 @@ class Element:
     id: str = ""
     """Empty until a writer gives it one."""
     polygon: Points = field(default_factory=no_points)
+    legible: bool = True
+    """False where the truth marks writing that cannot be read, and need not be found."""
 
 
 @dataclass(eq=False, kw_only=True)

@@ -22,6 +22,7 @@ from htrseg.formats.status import with_status
 from htrseg.formats.truth import Pair, find_predictions, find_truth
 from htrseg.metrics import LineCounts, Normalization, TextCounts, count_lines, count_text
 from htrseg.metrics.matching import FOUND_IOU
+from htrseg.metrics.panoptic import PanopticCounts, count_panoptic
 from htrseg.metrics.published import (
     PublishedLineCounts,
     count_lines_as_published,
@@ -87,13 +88,16 @@ def evaluate(
     predicted_ink: Ink | None = None,
     options: Options | None = None,
 ) -> Scores[Any]:
-    """`lines`: precision, recall, F1, AP and reading order. `ink`: the DIBCO scores of masks."""
+    """`lines`: precision, recall, F1, AP and reading order. `ink`: the DIBCO scores of masks.
+
+    `pq`: HierText's Panoptic Quality of words, lines and paragraphs.
+    """
     options = options or Options()
     if metric == "ink":
         return evaluate_ink(as_paths(truth), Path(predicted), truth_ink, predicted_ink, options)
-    if metric != "lines":
-        raise InputError(f"no metric {metric!r}; choose from lines, ink")
-    kind, count = line_metric(protocol)
+    if metric not in ("lines", "pq"):
+        raise InputError(f"no metric {metric!r}; choose from lines, pq, ink")
+    kind, count = (PanopticCounts, count_panoptic) if metric == "pq" else line_metric(protocol)
     scores = Scores(kind, {"iou": FOUND_IOU, "protocol": protocol})
     pairs = find_pairs(scores, truth, predicted, options)
     return _score(scores, pairs, count, None, options)

@@ -27,7 +27,24 @@ LINE_COLUMNS = {
     "ap": "AP",
     "reading_order": "Order",
 }
+PQ_COLUMNS = {
+    "pages": "Pages",
+    "word.pq": "Word PQ",
+    "word.f1": "F1",
+    "line.pq": "Line PQ",
+    "line.f1": "F1",
+    "paragraph.pq": "Paragraph PQ",
+    "paragraph.f1": "F1",
+    "word.end_to_end.pq": "Word E2E",
+    "line.end_to_end.pq": "Line E2E",
+    "foreground_iou": "Text IoU",
+}
 _REPORTS = {
+    "pq": (
+        PQ_COLUMNS,
+        "As HierText scores: PQ is F1 at an IoU of {iou}, times the matches' mean IoU. "
+        "E2E is PQ where the text must agree too.",
+    ),
     "lines": (LINE_COLUMNS, "Lines pair one to one, and are found at a box IoU of {iou}."),
     "ink": (
         INK_COLUMNS,
@@ -43,7 +60,9 @@ Ink = Annotated[
 def evaluate(
     truth: arg.Truth,
     predicted: Annotated[Path, Option(metavar="PATH", help="Any tool's XML or masks.")],
-    metric: Annotated[str, Option(metavar="NAME", help="What to measure: lines or ink.")] = "lines",
+    metric: Annotated[
+        str, Option(metavar="NAME", help="What to measure: lines, pq or ink.")
+    ] = "lines",
     protocol: arg.Protocol = "default",
     truth_ink: Ink = None,
     predicted_ink: Ink = None,
@@ -69,6 +88,6 @@ def evaluate(
             options=options,
         )
     columns, method = _REPORTS[metric]
-    if scores.settings.get("protocol") == "paper":
+    if metric == "lines" and protocol == "paper":
         method = "As published: lines pair greedily, and F1 is the mean over pages."
     print_scores(scores, columns, method.format(**scores.settings), as_json, per_page, record)

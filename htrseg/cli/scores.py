@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping
+from functools import reduce
+from operator import getitem
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -65,9 +67,11 @@ def end_with_omissions(scores: "Scores[Any]", result: Mapping[str, Any]) -> None
 def _print_rows(
     title: str, rows: list[tuple[str, Mapping[str, Any]]], columns: Mapping[str, str]
 ) -> None:
-    cells = ([name, *(_cell(values[key]) for key in columns)] for name, values in rows)
+    cells = ([name, *(_cell(values, key) for key in columns)] for name, values in rows)
     print_table([title, *columns.values()], cells)
 
 
-def _cell(value: float | None) -> str:
+def _cell(values: Mapping[str, Any], key: str) -> str:
+    """Dots in the key lead into nested values."""
+    value: Any = reduce(getitem, key.split("."), values)
     return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)

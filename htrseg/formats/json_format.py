@@ -53,6 +53,8 @@ def _dump(element: Page | Element) -> dict[str, Any]:
             value = np.asarray(value, float).round(2).tolist()
         elif key in _NUMBERS and value is not None:
             value = float(value) if math.isfinite(value) else None
+        elif key == "legible" and value:
+            continue
         record[key] = value
     return record
 
@@ -75,6 +77,10 @@ def _checked(key: str, value: Any) -> Any:
         if _is_number(value):
             return float(value)
         expected = "a number"
+    elif key == "legible":
+        if isinstance(value, bool):
+            return value
+        expected = "true or false"
     elif isinstance(value, str):
         return value
     else:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from htrseg.page import Element
+from htrseg.page import Element, Page
 
 
 @dataclass(kw_only=True)
@@ -18,3 +18,9 @@ class Source:
     """All that the reader made, in its order: reading `xml` again pairs each with its node."""
     scale: tuple[float, float] = (1.0, 1.0)
     """From the file's coordinates to the page's."""
+    exhaustive: bool = False
+    """Every word is marked, as in HierText: so where none is, that is truth and not undone work."""
+
+
+def is_exhaustive(page: Page) -> bool:
+    return isinstance(page.source, Source) and page.source.exhaustive
