@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -89,22 +88,22 @@ def check(data: Inputs, *, options: Options | None = None) -> Findings:
     sources = options.share(with_status(found, options.status, options.progress.tell))
     machine_made = uncorrected([source.xml for source in sources if source.xml])
     workers = options.worker_devices(["cpu"], len(sources) // _PAGES_A_WORKER)
-    images: dict[str, Path] = {}
+    images: dict[str, str] = {}
     options.progress.begin(len(sources))
     with closing(map_in_order(_start, sources, workers)) as outcomes:
         for source, outcome in outcomes:
             options.progress.advance()
-            file = source.xml or source.files[0]
+            file = source.place
             if isinstance(outcome, Failed):
                 cause = outcome.cause.removeprefix(f"{file}: ")
-                findings.faults.append(Fault("unreadable", str(file), None, cause, fatal=True))
+                findings.faults.append(Fault("unreadable", file, None, cause, fatal=True))
                 continue
             findings.add(outcome[0])
             if outcome[1] and (twin := images.setdefault(outcome[1], file)) != file:
-                findings.faults.append(Fault("duplicate", str(file), None, f"same image as {twin}"))
-            if file in machine_made:
+                findings.faults.append(Fault("duplicate", file, None, f"same image as {twin}"))
+            if source.xml in machine_made:
                 detail = "it is htrseg's own output, unchanged"
-                findings.faults.append(Fault("uncorrected", str(file), None, detail))
+                findings.faults.append(Fault("uncorrected", file, None, detail))
     return findings
 
 
@@ -114,7 +113,7 @@ def _start(_device: str) -> Callable[[PageSource], tuple[Findings, str | None]]:
 
 def _check_page(source: PageSource) -> tuple[Findings, str | None]:
     """With its image's fingerprint."""
-    file = str(source.xml or source.image)
+    file = source.place
     if source.xml is None:
         return Findings(faults=[Fault("no XML", file, None, "the image has no truth")]), None
     page = read_markup(source)
@@ -138,7 +137,7 @@ def _check_page(source: PageSource) -> tuple[Findings, str | None]:
 
 
 def _on_its_image(page: Page, source: PageSource) -> tuple[Page, list[Fault]]:
-    file = str(source.xml)
+    file = source.place
     if source.image is None:
         detail = f"{page.image_name or 'it'} was not found; say where it is with --images"
         return page, [Fault("no image", file, None, detail, fatal=True)]

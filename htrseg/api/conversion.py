@@ -40,7 +40,7 @@ def _start(_device: str) -> Callable[[Job], Product]:
 def _convert_page(job: Job) -> Product:
     page = read_markup(job.source)
     # In its own format a file stays as it is, in its own unit and size.
-    own = (OWN_FORMAT, format_of(page))
+    own = () if job.source.entry else (OWN_FORMAT, format_of(page))
     files = serialize_all(page, {path: name for path, name in job.outputs.items() if name in own})
     others = {path: name for path, name in job.outputs.items() if name not in own}
     if others:

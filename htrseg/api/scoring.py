@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from htrseg import formats
+from htrseg.api.grounding_scoring import evaluate_grounding
 from htrseg.api.ink_scoring import evaluate_ink
 from htrseg.api.loading import Crew
 from htrseg.api.paths import Inputs, PathName, as_paths
@@ -90,13 +91,16 @@ def evaluate(
 ) -> Scores[Any]:
     """`lines`: precision, recall, F1, AP and reading order. `ink`: the DIBCO scores of masks.
 
-    `pq`: HierText's Panoptic Quality of words, lines and paragraphs.
+    `pq`: HierText's Panoptic Quality of words, lines and paragraphs. `grounding`: the share of
+    a set's questions that a file answers correctly.
     """
     options = options or Options()
     if metric == "ink":
         return evaluate_ink(as_paths(truth), Path(predicted), truth_ink, predicted_ink, options)
+    if metric == "grounding":
+        return evaluate_grounding(as_paths(truth), Path(predicted), options)
     if metric not in ("lines", "pq"):
-        raise InputError(f"no metric {metric!r}; choose from lines, pq, ink")
+        raise InputError(f"no metric {metric!r}; choose from lines, pq, ink, grounding")
     kind, count = (PanopticCounts, count_panoptic) if metric == "pq" else line_metric(protocol)
     scores = Scores(kind, {"iou": FOUND_IOU, "protocol": protocol})
     pairs = find_pairs(scores, truth, predicted, options)

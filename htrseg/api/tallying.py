@@ -25,7 +25,9 @@ def pair_up(
 ) -> Sequence[Pair]:
     """This shard's pairs. What has no partner is noted in the scores."""
     pairs = pair_pages(truth, predictions)
-    if len(pairs) == len(predictions) == 1 and place.is_file():
+    # A file for one page may have any name, unless it says itself which image it is for.
+    lone = len(pairs) == len(predictions) == 1 and place.is_file()
+    if lone and predictions[0].files and not predictions[0].entry:
         pairs = [Pair(truth[0], predictions[0])]
     paired = {pair.predicted for pair in pairs if pair.predicted}
     if not paired:

@@ -6,6 +6,7 @@ from typing import Self
 
 from htrseg import formats
 from htrseg.errors import InputError
+from htrseg.formats.hiertext_layout import MERGED_FILES, parts_folder
 from htrseg.formats.inputs import PageSource
 from htrseg.page import Page
 
@@ -27,13 +28,17 @@ class Formats:
 
     def outputs(self, source: PageSource) -> dict[str, str]:
         """The format of each path. Formats with one suffix get a subfolder each."""
-        if not self.names and source.xml:
+        if not self.names and source.xml and not source.entry:
             suffix = ".json" if source.xml.suffix.lower() == ".json" else ".xml"
             return {source.name + suffix: OWN_FORMAT}
-        suffixes = {name: formats.FORMATS[name].suffix for name in self.names or ["page"]}
+        names = self.names or ["hiertext" if source.entry else "page"]
+        suffixes = {name: formats.FORMATS[name].suffix for name in names}
+        visible = [suffix for name, suffix in suffixes.items() if name not in MERGED_FILES]
         outputs = {}
         for name, suffix in suffixes.items():
-            folder = f"{name}/" if list(suffixes.values()).count(suffix) > 1 else ""
+            folder = f"{name}/" if visible.count(suffix) > 1 else ""
+            if name in MERGED_FILES:
+                folder = f"{parts_folder(name)}/"
             outputs[folder + source.name + suffix] = name
         return outputs
 

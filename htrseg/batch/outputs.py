@@ -30,34 +30,37 @@ class OutputFolder:
             raise InputError(f"{path}: cannot be the output folder ({error.strerror})") from error
         self.path = path
         self.journal = Journal(path)
-        self._overwrite = overwrite
+        self.overwrite = overwrite
         self._inputs = {_identity(file) for file in inputs} - {None}
         # All records count: a run that was killed before a rename leaves the older file.
         self._history: dict[str, list[Written]] = defaultdict(list)
         for record in written_files(path):
             self._history[record.output].append(record)
 
+    def is_input(self, path: Path) -> bool:
+        return _identity(path) in self._inputs
+
     def state(self, output: str, source: PageSource, key: str) -> State:
         """Raises InputError if the work is due, but the file is not ours to replace."""
         path = self.path / output
         if source.image and _identity(path) and _identity(path) == _identity(source.image):
             raise InputError(f"{path} is the scan itself, so it is kept; choose another -o")
-        if self._overwrite or not os.path.lexists(path):
+        if self.overwrite or not os.path.lexists(path):
             return State.DUE
-        if _identity(path) in self._inputs:
-            raise _refusal(path, "is an input")
+        if self.is_input(path):
+            raise refusal(path, "is an input")
         history = self._history.get(output)
         if not history:
-            raise _refusal(path, "was not written by htrseg")
+            raise refusal(path, "was not written by htrseg")
         content = file_digest(path)
         unchanged = [record for record in history if record.sha256 == content]
         others = [_other_page(record, source) for record in unchanged or history]
         if all(others):
-            raise _refusal(path, f"is the result for {others[-1]}")
+            raise refusal(path, f"is the result for {others[-1]}")
         if any(record.key == key for record in unchanged or history):
             return State.CURRENT if unchanged else State.CORRECTED
         if not unchanged:
-            raise _refusal(path, "was changed since htrseg wrote it")
+            raise refusal(path, "was changed since htrseg wrote it")
         return State.DUE
 
     def write(
@@ -81,7 +84,7 @@ class OutputFolder:
             write_atomically(self.path / record.output, files[record.output])
 
 
-def _refusal(path: Path, reason: str) -> InputError:
+def refusal(path: Path, reason: str) -> InputError:
     return InputError(
         f"{path} {reason}, so it is kept; choose another -o (--overwrite would replace it for good)"
     )

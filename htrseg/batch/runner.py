@@ -8,11 +8,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from htrseg.batch.merging import Merge
 from htrseg.batch.options import Options
 from htrseg.batch.outputs import OutputFolder, State
 from htrseg.batch.pool import Failed, Task, cause_of, map_items
 from htrseg.errors import InputError
 from htrseg.formats.digests import digest
+from htrseg.formats.hiertext_layout import MERGED_FILES, parts_folder
 from htrseg.formats.inputs import PageSource
 from htrseg.formats.journal import Failure, stamp
 
@@ -73,6 +75,8 @@ def run(
     coordinator = _Coordinator(command, folder, options)
     with closing(folder.journal):
         jobs = [job for source in options.share(sources) if (job := coordinator.plan(source))]
+        for format in {kind for job in jobs for kind in job.outputs.values()} & MERGED_FILES.keys():
+            Merge(folder, format).check()
         if jobs:
             devices = workers(len(jobs))
             options.progress.begin(len(jobs))
@@ -80,6 +84,7 @@ def run(
                 for job, outcome in outcomes:
                     coordinator.finish(job, outcome)
                     options.progress.advance()
+        coordinator.merge(sources)
     return coordinator.report
 
 
@@ -87,10 +92,12 @@ class _Coordinator:
     def __init__(self, command: Command, folder: OutputFolder, options: Options) -> None:
         self.command, self.folder, self.progress = command, folder, options.progress
         self.report = Report()
+        self._kinds: set[str] = set()
 
     def plan(self, source: PageSource) -> Job | None:
         try:
             outputs = self.command.outputs(source)
+            self._kinds.update(outputs.values())
             keys = {path: _key(source, self.command, kind) for path, kind in outputs.items()}
             states = {path: self.folder.state(path, source, key) for path, key in keys.items()}
         except (InputError, OSError) as error:
@@ -123,6 +130,21 @@ class _Coordinator:
         for warning in outcome.warnings:
             self.report.warnings.append(f"{job.source.name}: {warning}")
             self.progress.tell(self.report.warnings[-1])
+
+    def merge(self, sources: Sequence[PageSource]) -> None:
+        """Also when no page was due, as a run may have been stopped just before this."""
+        for format in sorted(self._kinds & MERGED_FILES.keys()):
+            merge = Merge(self.folder, format)
+            try:
+                if not merge.write():
+                    self.progress.tell(f"Kept the corrections to {merge.path}")
+            except OSError as error:
+                raise self._cannot_write(error) from error
+            if others := merge.others({source.name for source in sources}):
+                self.progress.tell(
+                    f"Pages of earlier runs in {merge.path}: {len(others)}, such as {others[0]}; "
+                    f"to drop them, delete them in {self.folder.path / parts_folder(format)}"
+                )
 
     def _fail(self, source: PageSource, cause: str) -> None:
         failure = failure_of(source.files, cause)

@@ -19,7 +19,7 @@ Inputs = Annotated[
 ]
 Truth = Annotated[
     list[Path],
-    Argument(metavar="TRUTH", help="True PAGE or ALTO files, folders of them, or @list.txt."),
+    Argument(metavar="TRUTH", help="True PAGE, ALTO or HierText files, folders, or @list.txt."),
 ]
 Data = Annotated[
     list[Path],
@@ -32,8 +32,8 @@ Formats = Annotated[
         "-f",
         "--format",
         metavar="FORMAT",
-        help="page (PAGE 2013), page2019, alto, txt, json, boxes, yolo or yolo-seg; can be "
-        "repeated. "
+        help="page (PAGE 2013), page2019, alto, txt, json, hiertext, hiertext-gz, boxes, yolo or "
+        "yolo-seg; can be repeated. "
         "By default page for an image, and its own format for XML.",
     ),
 ]
@@ -57,6 +57,7 @@ Nms = Annotated[
 ReplaceText = Annotated[
     bool, Option("--replace-text", help="Read lines again that already have text.")
 ]
+Glyphs = Annotated[bool, Option("--glyphs", help="Locate every character too.")]
 Images = Annotated[
     Path | None, Option(metavar="PATH", help="Where else to look for the images of XML files.")
 ]

@@ -13,7 +13,7 @@ def convert(
     shard: arg.Shard = "1/1",
     overwrite: arg.Overwrite = False,
 ) -> None:
-    """Write PAGE, ALTO or JSON files in other formats."""
+    """Write PAGE, ALTO, HierText or JSON files in other formats."""
     with arg.running(images, workers, shard, device, overwrite) as options:
         report = htrseg.convert(inputs, output, formats=formats or (), options=options)
     finish(report, output)

@@ -39,7 +39,21 @@ PQ_COLUMNS = {
     "line.end_to_end.pq": "Line E2E",
     "foreground_iou": "Text IoU",
 }
+GROUNDING_COLUMNS = {
+    "pages": "Images",
+    "detect.accuracy": "Detect",
+    "points_out.accuracy": "Points out",
+    "what_text.accuracy": "What text",
+    "absent.false_alarms": "Alarms: absent",
+    "near_miss.false_alarms": "near miss",
+    "off_text.false_alarms": "off text",
+}
 _REPORTS = {
+    "grounding": (
+        GROUNDING_COLUMNS,
+        "The shares of right answers (boxes at an IoU of {iou}, points in their own glyphs), "
+        "and of false alarms where the true answer is None.",
+    ),
     "pq": (
         PQ_COLUMNS,
         "As HierText scores: PQ is F1 at an IoU of {iou}, times the matches' mean IoU. "
@@ -59,10 +73,10 @@ Ink = Annotated[
 
 def evaluate(
     truth: arg.Truth,
-    predicted: Annotated[Path, Option(metavar="PATH", help="Any tool's XML or masks.")],
-    metric: Annotated[
-        str, Option(metavar="NAME", help="What to measure: lines, pq or ink.")
-    ] = "lines",
+    predicted: Annotated[
+        Path, Option(metavar="PATH", help="Any tool's XML, HierText, masks or answers.")
+    ],
+    metric: Annotated[str, Option(metavar="NAME", help="lines, pq, ink or grounding.")] = "lines",
     protocol: arg.Protocol = "default",
     truth_ink: Ink = None,
     predicted_ink: Ink = None,
@@ -75,7 +89,7 @@ def evaluate(
     workers: arg.Workers = None,
     shard: arg.Shard = "1/1",
 ) -> None:
-    """Measure how well lines were found and put in order, or ink was told from paper."""
+    """Measure how well lines, words, paragraphs or ink were found, or questions answered."""
     record = Log(log, note, truth, command="evaluate", predicted=predicted)
     with arg.running(images, workers, shard, status=status) as options:
         scores = htrseg.evaluate(

@@ -19,6 +19,10 @@ _LEFT_OUT = {
     "lines_without_text": ("true line", "without text, and what was predicted there"),
     "lines_without_outline": ("line", "without an outline"),
 }
+_WRONG = {
+    "missing_answers": ("question", "without an answer"),
+    "malformed_answers": ("answer", "in another form than the question asks for"),
+}
 _PAGE_LISTS = {
     "images_without_truth": "Left out, as images without truth",
     "unpaired_predictions": "Left out, as predictions that pair with no true page",
@@ -52,9 +56,10 @@ def print_scores(
 
 
 def end_with_omissions(scores: "Scores[Any]", result: Mapping[str, Any]) -> None:
-    for key, (noun, reason) in _LEFT_OUT.items():
-        if result.get(key):
-            say(f"Left out: {counted(result[key], noun)} {reason}")
+    for fate, cases in (("Left out", _LEFT_OUT), ("Counted as wrong", _WRONG)):
+        for key, (noun, reason) in cases.items():
+            if result.get(key):
+                say(f"{fate}: {counted(result[key], noun)} {reason}")
     for key, meaning in _PAGE_LISTS.items():
         if names := result[key]:
             say(f"{meaning}: {counted(len(names), 'page')} ({some_of(names)})")

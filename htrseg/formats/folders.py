@@ -10,7 +10,8 @@ from typing import TypeVar
 from htrseg.errors import InputError
 from htrseg.imaging import IMAGE_SUFFIXES
 
-MARKUP_SUFFIXES = frozenset({".xml", ".alto", ".json"})
+XML_SUFFIXES = (".xml", ".alto")
+JSON_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz")
 MARKUP_FOLDERS = frozenset({"page", "page2019", "alto", "gt_xml"})
 IMAGE_FOLDER = "images"
 LAYOUT_FOLDERS = MARKUP_FOLDERS | {IMAGE_FOLDER}
@@ -40,7 +41,11 @@ def is_image(path: Path) -> bool:
 
 
 def is_markup(path: Path) -> bool:
-    return path.suffix.lower() in MARKUP_SUFFIXES
+    return path.name.lower().endswith(XML_SUFFIXES + JSON_SUFFIXES)
+
+
+def is_json(path: Path) -> bool:
+    return path.name.lower().endswith(JSON_SUFFIXES)
 
 
 def without(names: frozenset[str], folder: AnyPath) -> AnyPath:

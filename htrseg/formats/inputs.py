@@ -1,9 +1,9 @@
 """Finds the pages in what a user names, and loads them."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from htrseg import formats
 from htrseg.errors import InputError
@@ -18,9 +18,12 @@ from htrseg.formats.folders import (
     list_folder,
     without,
 )
+from htrseg.formats.hiertext import Entry
+from htrseg.formats.hiertext_layout import set_name, sets_in, truth_of
 from htrseg.formats.journal import sources_of
 from htrseg.formats.names import plan_names
 from htrseg.formats.pairing import Pairing
+from htrseg.formats.reading import read_entries, read_entry
 from htrseg.formats.volumes import count_pages, read_numbered
 from htrseg.imaging import Scan, image_size
 from htrseg.page import Page
@@ -36,7 +39,7 @@ class PageSource:
     """Relative, with slashes and without a suffix. No two pages of a search share one."""
     image: Path | None = None
     xml: Path | None = None
-    """PAGE, ALTO or htrseg's JSON; of a prediction, also a box file."""
+    """PAGE, ALTO, HierText or htrseg's JSON; of a prediction, also a box file."""
     mask: Path | None = None
     """Its ink, where that was looked for."""
     database: Path | None = None
@@ -45,6 +48,8 @@ class PageSource:
     """Which of a run's data sets it is from."""
     number: int | None = None
     """From 1, in a file that holds several pages."""
+    entry: Entry | None = None
+    """Its part of a HierText file. It travels with the page, so that the file is parsed once."""
 
     @property
     def collection(self) -> str:
@@ -52,8 +57,24 @@ class PageSource:
         return without(LAYOUT_FOLDERS, PurePosixPath(self.name).parent).as_posix()
 
     @property
+    def place(self) -> str:
+        """How a message names its markup, or else its first file."""
+        file = self.xml or self.files[0]
+        return f"{file}: image {self.entry.image_id}" if self.entry else str(file)
+
+    @property
     def files(self) -> list[Path]:
         return [path for path in (self.image, self.xml, self.mask, self.database) if path]
+
+
+@dataclass(frozen=True)
+class _Found:
+    given: Given
+    """The input that stands for the page."""
+    image: Path | None
+    xml: Path | None
+    number: int | None = None
+    entry: Entry | None = None
 
 
 def find_pages(
@@ -69,22 +90,85 @@ def find_pages(
     With `afresh`, an image that is among the inputs comes without its XML.
     """
     pairing, given = Pairing(images), _without_own_masks(gather(inputs, exclude))
-    files = _pair_files(given, pairing, exclude and absolute(exclude), afresh)
-    if not files:
-        raise InputError(f"no images, PAGE or ALTO files in {', '.join(map(str, inputs))}")
-    pages: list[tuple[Given, Path | None, Path | None, int | None]] = []
+    exclude = exclude and absolute(exclude)
+    sets = [g for g in given if pairing.is_hiertext(g.path)]
+    files = _pair_files(
+        [g for g in given if not pairing.is_hiertext(g.path)], pairing, exclude, afresh
+    )
+    pages: list[_Found] = []
     for found, image, xml in sorted(files, key=lambda file: file[0].path):
         if xml and (count := count_pages(xml)) > 1:
             # Which of them the one image shows is not known.
-            pages += [(found, None, xml, number) for number in range(1, count + 1)]
+            pages += [_Found(found, None, xml, number) for number in range(1, count + 1)]
         else:
-            pages.append((found, image, xml, None))
-    names = plan_names([(g, image or g.path, number) for g, image, _, number in pages])
+            pages.append(_Found(found, image, xml))
+    if afresh and pages:  # Images are done anew, so the truth that lies among them is not read.
+        sets = [g for g in sets if g.root is None]
+    elif not sets and not any(page.xml for page in pages):
+        roots = dict.fromkeys(g.root for g in given if g.root)
+        sets = [Given(file, root) for root in roots if (file := truth_of(root, exclude))]
+    pages = _with_entries(pages, [g for g in sets if not g.root or g.path != exclude], pairing)
+    if not pages:
+        raise InputError(f"no images, PAGE or ALTO files in {', '.join(map(str, inputs))}")
+    names = plan_names([(p.given, p.image or p.given.path, p.number) for p in pages])
     sources = (
-        PageSource(name=name, image=image, xml=xml, number=number)
-        for name, (_, image, xml, number) in zip(names, pages, strict=True)
+        PageSource(name=name, image=p.image, xml=p.xml, number=p.number, entry=p.entry)
+        for name, p in zip(names, pages, strict=True)
     )
     return sorted(sources, key=lambda source: source.name)
+
+
+def _with_entries(pages: list[_Found], sets: list[Given], pairing: Pairing) -> list[_Found]:
+    """Adds the images of HierText files. One that has PAGE or ALTO too keeps that."""
+    if not sets:
+        return pages
+    known = {_identity(page): number for number, page in enumerate(pages)}
+    stems = Counter(page.image.stem for page in pages if page.image)
+    scans = {p.image.stem: p.image for p in pages if p.image and stems[p.image.stem] == 1}
+    pages = list(pages)
+    files: dict[Hashable, Path] = {}
+    # A file that lies there both packed and unpacked is read once.
+    for given in {(g.path.parent, set_name(g.path)): g for g in sets}.values():
+        try:
+            found = list(_entries_of(given, pairing, scans))
+        except InputError:
+            if len(sets) == 1 and not any(page.xml for page in pages):
+                raise
+            found = [_Found(given, None, given.path)]  # It fails when its turn comes.
+        for page in found:
+            if (rival := files.setdefault(_identity(page), given.path)) != given.path:
+                raise InputError(
+                    f"{page.given.path.stem} is in both {rival} and {given.path}; "
+                    "name the file that you mean"
+                )
+            if (number := known.get(_identity(page))) is None:
+                pages.append(page)
+            elif pages[number].xml in (None, given.path):
+                pages[number] = replace(page, given=pages[number].given)
+    return pages
+
+
+def _identity(page: _Found) -> Hashable:
+    path = page.given.path
+    return page.image or (without(MARKUP_FOLDERS, path.parent), path.stem, page.number)
+
+
+def _entries_of(given: Given, pairing: Pairing, scans: Mapping[str, Path]) -> Iterator[_Found]:
+    """Each is named as if it were a file beside the HierText file."""
+    entries = read_entries(given.path)
+    paths = [_path_for(entry.image_id) for entry in entries]
+    root = given.root if given.root and given.path.is_relative_to(given.root) else None
+    images = pairing.images_of(given.path, paths)
+    for entry, path, image in zip(entries, paths, images, strict=True):
+        place = Given(given.path.parent / path, root)
+        yield _Found(place, image or scans.get(entry.image_id), given.path, entry=entry)
+
+
+def _path_for(image_id: str) -> Path:
+    """An ID may have folders, but cannot lead out of the output folder."""
+    path = PureWindowsPath(image_id.replace("\0", "_"))
+    steps = (step for step in path.parts if step not in (path.anchor, ".."))
+    return Path(f"{'/'.join(steps) or '_'}.json")
 
 
 def _without_own_masks(given: list[Given]) -> list[Given]:
@@ -124,9 +208,13 @@ def _pair_files(
 
 
 def find_splits(folder: Path) -> dict[str, Path]:
-    """Those of train/, val/ and test/ that a folder has, in any letter case."""
+    """Those of train/, val/ and test/ that a folder has, in any letter case.
+
+    In HierText's layout they are files, such as `gt/validation.jsonl.gz`.
+    """
     children = list_folder(folder)[0] if folder.is_dir() else []
     by_name = {child.name.lower(): child for child in children}
+    by_name |= {name.replace("validation", "val"): file for name, file in sets_in(folder).items()}
     return {split: by_name[split] for split in SPLITS if split in by_name}
 
 
@@ -136,7 +224,7 @@ def load_page(source: PageSource) -> tuple[Page, Scan]:
     if source.image is None and source.number:
         raise InputError(f"{source.xml}: it holds several pages; split it with `htrseg convert`")
     if source.image is None:
-        raise InputError(f"{source.xml}: its image was not found; say where it is with --images")
+        raise InputError(f"{source.place}: its image was not found; say where it is with --images")
     return fit_page(page, source.image), Scan(source.image)
 
 
@@ -157,6 +245,8 @@ def read_markup(source: PageSource) -> Page:
     """The page as its XML has it, in the XML's own size and unit."""
     if source.xml is None:
         return Page()
+    if source.entry:
+        return read_entry(source.xml, source.entry)
     if source.xml.suffix.lower() == ".txt":
         return read_boxes(source.xml)
     return read_numbered(source.xml, source.number) if source.number else formats.read(source.xml)

@@ -35,7 +35,9 @@ def from_json(data: bytes) -> Page:
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from error
     if not isinstance(document, dict) or document.get("format") != "htrseg-page":
-        raise InputError('not a page in htrseg\'s JSON, which has "format": "htrseg-page"')
+        raise InputError(
+            'not a page in htrseg\'s JSON, which has "format": "htrseg-page", nor HierText'
+        )
     if (version := document.get("version")) != VERSION:
         raise InputError(f'"version" is {version!r}, not {VERSION}; is it from a newer htrseg?')
     if "regions" not in document:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -17,17 +17,20 @@ from htrseg.formats.folders import (
     absolute,
     gather,
     is_image,
+    is_json,
     is_markup,
     list_folder,
     without,
 )
+from htrseg.formats.hiertext import image_ids
+from htrseg.formats.hiertext_layout import MERGED_FILES, image_folders, parts_folder
 from htrseg.formats.journal import Written, journalled_above, latest_records
 from htrseg.formats.xml_tree import root_name
 
 Index = dict[str, list[Path]]
 """Files by name and by stem, in lower case: `a.xml` and `a.jpg.xml` both go with `a.jpg`."""
 
-_PREFERENCE = ("page", "alto", "json", "unreadable")
+_PREFERENCE = ("page", "alto", "json", "hiertext", "unreadable")
 
 
 def _index(paths: Iterable[Path], with_folders: bool = False) -> Index:
@@ -53,7 +56,8 @@ def _rank(path: Path) -> int | None:
             with path.open("rb") as file:
                 kind = None if root_name(file) else "unreadable"
     except (InputError, OSError):
-        kind = "unreadable"  # Still a page, so that it is reported and not passed over.
+        # Still a page, so that it is reported and not passed over.
+        kind = "hiertext" if path.suffix.lower() == ".gz" else "unreadable"
     return _PREFERENCE.index(kind) if kind else None
 
 
@@ -83,6 +87,9 @@ class Pairing:
         self.rank = cache(_rank)
         """Lower for the format that wins; None for other XML, such as METS."""
 
+    def is_hiertext(self, file: Path) -> bool:
+        return is_json(file) and self.rank(file) == _PREFERENCE.index("hiertext")
+
     def markup_of(self, image: Path, exclude: Path | None) -> Path | None:
         own = [xml for xml in self._markup_near(image) if self.image_of(xml) == image]
         if exclude and not image.is_relative_to(exclude):
@@ -106,6 +113,28 @@ class Pairing:
 
     def image_of(self, xml: Path) -> Path | None:
         return self._image_near(xml) or self._recorded(xml) or self._given_elsewhere(xml)
+
+    def images_of(self, file: Path, pages: Sequence[Path]) -> list[Path | None]:
+        """For a HierText file. Each page is the relative path that a file of its own would have."""
+        folders = image_folders(file, lambda folder: self._entries(folder)[0])
+        parts = self._parts_of(file)
+
+        def candidates(page: Path) -> Iterator[Path | None]:
+            if part := parts.get(page.with_suffix("").as_posix()):
+                yield self._recorded(part)
+            yield from (self._image_near(folder / page) for folder in folders)
+            yield self._given_elsewhere(folders[0] / page)
+
+        return [next(filter(None, candidates(page)), None) for page in pages]
+
+    def _parts_of(self, file: Path) -> dict[str, Path]:
+        """By image ID, the hidden files that a run has merged into this one."""
+        for format in (format for format, name in MERGED_FILES.items() if name == file.name):
+            folder = file.parent / parts_folder(format)
+            parts = [part for part in self._journal(file.parent) if part.is_relative_to(folder)]
+            names = [part.relative_to(folder).with_suffix("").as_posix() for part in parts]
+            return dict(zip(image_ids(names), parts, strict=True))
+        return {}
 
     def _image_near(self, xml: Path) -> Path | None:
         near = self._near(xml.parent, frozenset({IMAGE_FOLDER}))

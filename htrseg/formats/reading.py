@@ -7,8 +7,9 @@ from pathlib import Path
 from lxml import etree
 
 from htrseg.errors import InputError
-from htrseg.formats import json_format, xml_tree
+from htrseg.formats import hiertext, json_format, xml_tree
 from htrseg.formats.alto_reader import AltoReader
+from htrseg.formats.folders import is_json
 from htrseg.formats.page_reader import PageReader
 from htrseg.formats.source import Source
 from htrseg.formats.xml_reader import XmlReader
@@ -21,21 +22,28 @@ _READERS: dict[str, type[XmlReader]] = {"page": PageReader, "alto": AltoReader}
 
 
 def sniff(path: str | Path) -> str | None:
-    """One of "page", "alto" and "json", or None for any other file. Reads only the start."""
+    """One of "page", "alto", "json" and "hiertext", or None. Reads only the start."""
     path = Path(path)
     with _naming(path), path.open("rb") as file:
-        if _is_json(path):
-            return "json" if json_format.SIGNATURE.search(file.read(4096)) else None
+        if is_json(path):
+            if json_format.SIGNATURE.search(file.read(4096)):
+                return "json"
+            return "hiertext" if hiertext.is_hiertext(path) else None
         return _FAMILIES.get(xml_tree.root_name(file))
 
 
 def read(path: str | Path) -> Page:
-    """The file's page. Of an ALTO file with several it is the first: see `read_pages`."""
+    """The file's page. Of a file with several it is the first: see `read_pages`."""
     path = Path(path)
+    if _holds_entries(path):
+        entries = read_entries(path)
+        page = read_entry(path, entries[0])
+        page.source.page_count = len(entries)
+        return page
     with _naming(path):
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"the file is larger than {MAX_BYTES // 10**6} MB")
-        if _is_json(path):
+        if is_json(path):
             page = json_format.from_json(path.read_bytes())
             page.source = Source(format="json", stem=path.stem)
         else:
@@ -47,6 +55,8 @@ def read(path: str | Path) -> Page:
 
 def read_pages(path: str | Path) -> list[Page]:
     """Every page of the file, each as if the file held no other."""
+    if _holds_entries(path := Path(path)):
+        return [read_entry(path, entry) for entry in read_entries(path)]
     first = read(path)
     if first.source.page_count == 1:
         return [first]
@@ -58,9 +68,19 @@ def read_pages(path: str | Path) -> list[Page]:
         parent.append(node)
         xml = etree.tostring(reader.root.getroottree(), encoding="UTF-8")
         parent.remove(node)
-        with _naming(Path(path)):
+        with _naming(path):
             pages.append(_from_xml(xml, f"{first.source.stem}_{number:04}"))
     return pages
+
+
+def read_entries(path: Path) -> list[hiertext.Entry]:
+    with _naming(path):
+        return hiertext.read_entries(path)
+
+
+def read_entry(path: Path, entry: hiertext.Entry) -> Page:
+    with _naming(path):
+        return entry.page()
 
 
 def open_xml(data: bytes) -> XmlReader:
@@ -83,8 +103,9 @@ def _from_xml(data: bytes, stem: str) -> Page:
     return page
 
 
-def _is_json(path: Path) -> bool:
-    return path.suffix.lower() == ".json"
+def _holds_entries(path: Path) -> bool:
+    """Our own JSON is only ever named `.json`."""
+    return is_json(path) and (path.suffix.lower() != ".json" or sniff(path) == "hiertext")
 
 
 @contextmanager

@@ -68,7 +68,7 @@ _KEYS: tuple[Callable[[PageSource], Hashable], ...] = (
     lambda source: source.image,
     lambda source: (source.collection, _stem(source)),
     _stem,
-    lambda source: source.xml and (source.xml.stem, source.number),
+    lambda source: source.xml and not source.entry and (source.xml.stem, source.number),
 )
 
 

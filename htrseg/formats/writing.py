@@ -9,6 +9,7 @@ from htrseg.errors import InputError
 from htrseg.formats.alto_writer import to_alto
 from htrseg.formats.atomic import write_atomically
 from htrseg.formats.boxes import to_boxes, to_yolo
+from htrseg.formats.hiertext import to_hiertext
 from htrseg.formats.json_format import to_json
 from htrseg.formats.page_writer import to_page_xml
 from htrseg.formats.source import Source
@@ -34,6 +35,8 @@ FORMATS = {
     "alto": Format(".xml", to_alto),
     "txt": Format(".txt", lambda page, *_: _to_text(page)),
     "json": Format(".json", lambda page, *_: to_json(page)),
+    "hiertext": Format(".json", lambda page, source, _: to_hiertext(page, source)),
+    "hiertext-gz": Format(".gz", lambda page, source, _: to_hiertext(page, source, packed=True)),
     "boxes": Format(".txt", lambda page, *_: to_boxes(page)),
     "yolo": Format(".txt", lambda page, *_: to_yolo(page)),
     "yolo-seg": Format(".txt", lambda page, *_: to_yolo(page, outlines=True)),
@@ -55,12 +58,12 @@ def serialize(page: Page, format: str | None = None) -> bytes:
     if name not in FORMATS:
         raise InputError(f"no format {name!r}; choose from {', '.join(FORMATS)}")
     source = page.source if own else Source(format=name)
+    if source.page_count > 1 and (name != source.format or not source.xml):
+        raise InputError(
+            f"this page is the first of {source.page_count} in its file, and {name} would "
+            "lose the others; read the file with read_pages and write each page"
+        )
     if name != source.format:
-        if source.page_count > 1:
-            raise InputError(
-                f"this page is the first of {source.page_count} in its file, and {name} would "
-                "lose the others; read the file with read_pages and write each page"
-            )
         source = Source(format=name, stem=source.stem)
     return FORMATS[name].serialize(page, source, format is not None)
 

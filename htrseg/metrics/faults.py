@@ -26,7 +26,7 @@ def line_faults(page: Page, ribbons: list[Ribbon | None]) -> Iterator[tuple[str,
             yield "bad polygon", name, flaw
         elif ribbon and not has_room(ribbon, len(text)):
             yield "too short", name, f"{len(text)} characters in {ribbon.length:.0f} pixels"
-        if not text:
+        if not text and line.legible:
             yield "empty text", name, "the line has no text"
     for name, count in Counter(names).items():
         if count > 1:

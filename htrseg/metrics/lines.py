@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.metrics.counts import Counts, rate
-from htrseg.metrics.matching import FOUND_IOU, assign, line_iou, outlined
+from htrseg.metrics.matching import FOUND_IOU, assign, line_iou, outlined, without_illegible
 from htrseg.page import Page
 
 AP_IOUS = np.arange(50, 100, 5) / 100
@@ -82,6 +82,7 @@ def count_lines(truth: Page, predicted: Page) -> LineCounts:
     unplaced = len(truth.lines) + len(predicted.lines) - len(true_lines) - len(lines)
     if not true_lines:
         return LineCounts(pages_without_lines=1, lines_without_outline=len(truth.lines))
+    true_lines, lines = without_illegible(true_lines, lines)
     iou = line_iou(true_lines, lines)
     matches = assign(iou)
     partner = {i: j for i, j, overlap in matches if overlap >= FOUND_IOU}

@@ -43,3 +43,12 @@ def assign(iou: NDArray[np.float64]) -> list[Match]:
 def match_lines(truth: Sequence[Line], predicted: Sequence[Line]) -> list[Match]:
     """One-to-one pairs of lines that overlap at all, in the order of the truth."""
     return [match for match in assign(line_iou(truth, predicted)) if match[2] > 0]
+
+
+def without_illegible(truth: list[Line], predicted: list[Line]) -> tuple[list[Line], list[Line]]:
+    """Finding an illegible line is neither right nor wrong."""
+    if all(line.legible for line in truth):
+        return truth, predicted
+    matches = match_lines(truth, predicted)
+    excused = {predicted[j] for i, j, iou in matches if iou >= FOUND_IOU and not truth[i].legible}
+    return [line for line in truth if line.legible], [p for p in predicted if p not in excused]

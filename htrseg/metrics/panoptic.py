@@ -9,7 +9,7 @@ import numpy as np
 
 from htrseg.formats.source import is_exhaustive
 from htrseg.metrics.counts import Counts, rate
-from htrseg.metrics.matching import FOUND_IOU, Match
+from htrseg.metrics.matching import FOUND_IOU, Match, outlined
 from htrseg.metrics.overlaps import Overlaps, Runs, mask_overlaps, polygon_overlaps, runs_of
 from htrseg.metrics.text import normalize
 from htrseg.page import Element, Line, Page, TextElement
@@ -150,7 +150,7 @@ def _levels(page: Page, by_words: bool, spelling: Callable[[str], str], is_truth
     for region in page.regions:
         members: list[Element] = []
         for line in region.lines:
-            parts = (by_words and _outlined(line.words)) or _outlined([line])
+            parts: Sequence[TextElement] = (by_words and _outlined(line.words)) or outlined([line])
             if parts:
                 lines.append(_Item([*parts], line.legible, spelling(line.text)))
             for part in parts:

@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from htrseg.metrics.lines import LineCounts, count_lines
-from htrseg.metrics.matching import FOUND_IOU, assign, line_iou, outlined
+from htrseg.metrics.matching import FOUND_IOU, assign, line_iou, outlined, without_illegible
 from htrseg.metrics.text import TextCounts, count_text, paired_texts
 from htrseg.page import Page
 
@@ -24,7 +24,7 @@ class PublishedLineCounts(LineCounts):
 
 def count_lines_as_published(truth: Page, predicted: Page) -> PublishedLineCounts:
     """Pairs are made greedily, the best IoU first. A page with no lines on either side scores 0."""
-    iou = line_iou(outlined(truth.lines), outlined(predicted.lines))
+    iou = line_iou(*without_illegible(outlined(truth.lines), outlined(predicted.lines)))
     found = 0
     while iou.size and iou.max() >= FOUND_IOU:
         row, column = np.unravel_index(iou.argmax(), iou.shape)

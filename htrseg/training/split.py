@@ -92,7 +92,9 @@ def _with_truth(paths: Sequence[Path], run: Path, needs: frozenset[str]) -> list
 
 
 def _dataset(page: PageSource, folders: Sequence[Path]) -> str:
-    """Files that were named one by one are one data set together."""
+    """Files that were named one by one are one data set together, but a HierText file is one."""
+    if page.entry and page.xml in map(absolute, folders):
+        return str(page.xml)
     within = (f for f in map(absolute, folders) for p in page.files if p.is_relative_to(f))
     return next((str(folder) for folder in within if folder.is_dir()), "")
 
