@@ -1,6 +1,6 @@
 """Groups a page's lines into paragraphs with a model, whoever found them."""
 
-from collections import Counter, defaultdict
+from collections.abc import Hashable
 
 import cv2
 import numpy as np
@@ -24,35 +24,27 @@ def group(page: Page, scan: Scan, grouper: Grouper) -> None:
 
 
 def regroup(page: Page, scan: Scan, grouper: Grouper) -> None:
-    """For a file's own lines, which keep their order within and between the new regions.
+    """For a file's own lines. Paragraphs stand where their first lines stood.
 
-    What only a region can say is kept: lines of regions of different types are never joined,
-    and the cells of tables and regions without lines stay as they are.
+    What only a region can say is kept: lines of regions of different types are never joined, and
+    the cells of tables stay as they are, like regions that are illegible or have no placed lines.
     """
     _numbered(page.lines, scan, grouper)
     cells = _ids_in_tables(page)
-    homes = {line: region for region in page.regions for line in region.lines}
-    groups: dict[Region | tuple[str, int | None], list[Line]] = defaultdict(list)
+    groups: dict[Hashable, tuple[Region, list[Line]]] = {}
     for region in page.regions:
-        if region.id in cells or not all(len(_points([line])) for line in region.lines or [Line()]):
-            groups[region] = region.lines
-        else:
+        placed = region.lines and all(len(_points([line])) for line in region.lines)
+        if placed and region.legible and region.id not in cells:
             for line in region.lines:
-                groups[region.kind, line.paragraph].append(line)
+                groups.setdefault((region.kind, line.paragraph), (region, []))[1].append(line)
+        else:
+            groups[region] = region, region.lines
 
-    # The largest share of an old region's lines inherits it, with its ID and all that it holds.
-    shares = Counter((key, homes[line]) for key, lines in groups.items() for line in lines)
-    heirs = {key: key for key in groups if isinstance(key, Region)}
-    inherited: dict[object, Region] = dict(heirs.items())
-    taken = set(heirs)
-    for (key, home), _ in shares.most_common():
-        if key not in inherited and home not in taken:
-            inherited[key] = home
-            taken.add(home)
-    page.regions = [
-        _holding(inherited.get(key) or Region(kind=homes[lines[0]].kind), lines)
-        for key, lines in groups.items()
-    ]
+    # The first group that begins in a region inherits it, with its ID and all else that it holds.
+    page.regions, taken = [], set()
+    for home, lines in groups.values():
+        page.regions.append(_holding(Region(kind=home.kind) if home in taken else home, lines))
+        taken.add(home)
 
 
 def _numbered(lines: list[Line], scan: Scan, grouper: Grouper) -> list[Line]:
