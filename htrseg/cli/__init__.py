@@ -19,6 +19,7 @@ from htrseg.cli import (
     models,
     recognize,
     segment,
+    synth,
     train,
     transcribe,
 )
@@ -55,6 +56,7 @@ for command in (
     check.check,
     train.train,
     gridsearch.gridsearch,
+    synth.synth,
     lmdb.lmdb,
     convert.convert,
     cer.cer,

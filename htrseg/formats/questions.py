@@ -17,6 +17,7 @@ from rapidfuzz.distance import OSA
 
 from htrseg.errors import InputError
 from htrseg.formats.folders import IMAGE_FOLDER
+from htrseg.formats.plain_text import read_plain_text
 from htrseg.formats.reading import MAX_BYTES
 from htrseg.geometry import bounds, box_outline
 from htrseg.page import Points
@@ -133,7 +134,7 @@ def samples_file(path: Path) -> Path:
 def read_samples(path: Path) -> list[Sample]:
     """Each question is one that `parse_question` takes."""
     path, samples = samples_file(path), []
-    for number, row in enumerate(_read(path, 20 * MAX_BYTES).split("\n"), 1):
+    for number, row in enumerate(read_plain_text(path, 20 * MAX_BYTES).split("\n"), 1):
         if row.strip():
             try:
                 samples.append(_sample(json.loads(row)))
@@ -209,7 +210,7 @@ def _values(located: Located) -> dict[str, Any]:
 
 
 def read_annotation(path: Path) -> Annotation:
-    text = _read(path, MAX_BYTES)
+    text = read_plain_text(path)
     try:
         values = json.loads(text)
         items, substrings = ([*map(_located, values[key])] for key in ("items", "substrings"))
@@ -222,15 +223,3 @@ def _located(values: dict[str, Any]) -> Located:
     box = np.array(values.get("obb") or box_outline(*values["bbox"]), float).reshape(4, 2)
     centres = values.get("char_centers") or values.get("center") or box.mean(0)
     return Located(str(values["text"]), box, np.array(centres, float).reshape(-1, 2))
-
-
-def _read(path: Path, most_bytes: int) -> str:
-    try:
-        if path.stat().st_size > most_bytes:
-            raise InputError(f"{path}: the file is larger than {most_bytes // 10**6:,} MB")
-        data = path.read_bytes()
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: this is not UTF-8; save it as that") from error
