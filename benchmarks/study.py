@@ -4,7 +4,9 @@ import argparse
 import json
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from timing import time_htrseg, time_peer
 
@@ -32,36 +34,48 @@ def measure(arguments: argparse.Namespace) -> None:
             truth, output, recognizer="text", options=htrseg.Options(workers=1)
         ).total.cer
         scores[split] = [lines.f1, lines.ap, cer, seconds / len(pages)]
-    trained = "by its makers"
-    if arguments.model:
-        runs = htrseg.describe_model(arguments.model)["runs"]
-        minutes = sum(run.get("minutes", 0) for run in runs)
-        trained = f"{minutes:.0f} min, {max(run['pages'] for run in runs)} pages"
+    trained = training_of(arguments.model) if arguments.model else "by its makers"
     row.write_text(json.dumps({"title": arguments.title, "trained": trained, **scores}))
 
 
-def tabulate(arguments: argparse.Namespace) -> None:
-    titles = [f"`{split}` {name}" for split in SPLITS for name in ("F1", "AP", "CER", "CPU s")]
-    rows = [["Segmenter", "Trained", *titles], ["---"] * (2 + len(titles))]
-    for row in (json.loads(path.read_bytes()) for path in arguments.rows):
-        figures = [
-            f"{value:.{2 if n == 3 else 3}f}" for s in SPLITS for n, value in enumerate(row[s])
-        ]
-        rows.append([row["title"], row["trained"], *figures])
-    table = "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n"
-    text = arguments.document.read_text("utf-8")
-    arguments.document.write_text(TABLE.sub(lambda _: table, text), "utf-8")
+def training_of(model: str) -> str:
+    """As its file tells it, with the runs that it started from."""
+    runs = htrseg.describe_model(model)["runs"]
+    minutes = sum(run.get("minutes", 0) for run in runs)
+    return f"{minutes:.0f} min, {max(run['pages'] for run in runs)} pages"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def cells_of(row: dict[str, Any]) -> dict[str, str]:
+    figures = {
+        f"`{split}` {name}": f"{value:.{2 if name == 'CPU s' else 3}f}"
+        for split in SPLITS
+        for name, value in zip(("F1", "AP", "CER", "CPU s"), row[split], strict=True)
+    }
+    return {"Segmenter": row["title"], "Trained": row["trained"], **figures}
+
+
+def command_line(
+    description: str,
+    row_options: argparse.ArgumentParser,
+    measure: Callable[[argparse.Namespace], None],
+    cells_of: Callable[[dict[str, Any]], dict[str, str]],
+) -> None:
+    """`row` measures one segmenter, and `table` puts such rows in place of a document's table."""
+
+    def tabulate(arguments: argparse.Namespace) -> None:
+        cells = [cells_of(json.loads(path.read_bytes())) for path in arguments.rows]
+        rows = [cells[0], ["---"] * len(cells[0]), *(row.values() for row in cells)]
+        table = "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n"
+        text = arguments.document.read_text("utf-8")
+        arguments.document.write_text(TABLE.sub(lambda _: table, text), "utf-8")
+
+    parser = argparse.ArgumentParser(description=description)
     commands = parser.add_subparsers(required=True)
-    one = commands.add_parser("row")
+    one = commands.add_parser("row", parents=[row_options])
     one.add_argument("row", type=Path, help="the JSON file to write; a peer's is named after it")
     one.add_argument("title")
     one.add_argument("corpus", type=Path)
     one.add_argument("--model")
-    one.add_argument("--peer", metavar="PYTHON", help="an interpreter that has the peer")
     one.set_defaults(run=measure)
     table = commands.add_parser("table")
     table.add_argument("document", type=Path)
@@ -72,4 +86,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    options = argparse.ArgumentParser(add_help=False)
+    options.add_argument("--peer", metavar="PYTHON", help="an interpreter that has the peer")
+    command_line(__doc__, options, measure, cells_of)

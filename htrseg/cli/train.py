@@ -22,7 +22,8 @@ def train(
         str | None,
         Argument(
             metavar="[RECIPE]",
-            help="lines (the default), text, ink, hi-sam, crnn, yolo, rt-detr, or a YAML file.",
+            help="lines (the default), text, ink, hi-sam, mobile-hi-sam, mobile-sam, tga, crnn, "
+            "yolo, rt-detr, or a YAML file.",
         ),
     ] = None,
     data: Annotated[
@@ -41,7 +42,14 @@ def train(
         Option("--from", metavar="MODEL", help="The model to fine-tune. By default the bundled."),
     ] = None,
     scratch: Annotated[bool, Option("--scratch", help="Start from random weights.")] = False,
-    base: arg.Base = None,
+    base: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL",
+            help="SAM's weights for hi-sam; MobileSAM's or a timm backbone's for the mobile "
+            "recipes. A file, or hf:OWNER/NAME.",
+        ),
+    ] = None,
     masks: Annotated[
         Path | None, Option(metavar="DIR", help="hi-sam: the pages' ink masks. Else they are made.")
     ] = None,

@@ -114,9 +114,9 @@ class Task(Learner, Protocol):
 
 @runtime_checkable
 class Borrower(Protocol):
-    """A task whose network takes a frozen part from a base, which its model file only names."""
+    """A task whose network takes a part from a base, which its model file may only name."""
 
-    def borrow(self, base: str | None, start: ModelFile | None) -> str:
+    def borrow(self, base: str | None, start: ModelFile | None) -> str | None:
         """Read the base before any page, and say which it is."""
 
 

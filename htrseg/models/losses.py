@@ -24,6 +24,27 @@ def score_loss(scores: Tensor, logits: Tensor, targets: Tensor) -> Tensor:
     return functional.mse_loss(scores, (found & true).sum(1) / (found | true).sum(1).clamp(min=1))
 
 
+def mask_loss(scores: Tensor, logits: Tensor, targets: Tensor, focal_weight: float = 20) -> Tensor:
+    """SAM's: focal, Dice, and the error of the scores."""
+    shape = focal_weight * focal_loss(logits, targets) + dice_loss(logits, targets)
+    return shape + score_loss(scores, logits, targets)
+
+
+def lovasz_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """The Lovász hinge (Berman et al., 2018), which is 1 - IoU where errors are 0 or 1."""
+    true = (targets.flatten(1) > 0.5).to(logits.dtype)
+    errors, order = (1 - logits.flatten(1) * (2 * true - 1)).sort(descending=True)
+    true, total = true.take_along_dim(order, 1), true.sum(1, keepdim=True)
+    lost = 1 - (total - true.cumsum(1)) / (total + (1 - true).cumsum(1))
+    return (errors.relu() * lost.diff(prepend=torch.zeros_like(total))).sum(1).mean()
+
+
+def containment_loss(inner: Tensor, outer: Tensor) -> Tensor:
+    """The share of one mask that sticks out of another. Both are logits."""
+    inner, outer = inner.sigmoid().flatten(1), outer.sigmoid().flatten(1)
+    return ((inner - outer).relu().sum(1) / inner.sum(1).clamp(min=1)).mean()
+
+
 def sampled_loss(logits: Tensor, targets: Tensor, count: int = 16_384) -> Tensor:
     """Cross-entropy and Dice at points, most of them where the mask is in doubt (PointRend).
 

@@ -39,6 +39,8 @@ METHODS = {
     "hi-sam": Method(
         "htrseg.models.hi_sam", ("segmenter", "binarizer"), "mask_decoder.", heavy=True
     ),
+    "mobile-hi-sam": Method("htrseg.models.mobile_hi_sam", ("segmenter", "binarizer")),
+    "mobile-sam": Method("htrseg.models.mobile_sam", ("segmenter",)),
     "tga": Method("htrseg.models.tga", ("grouper",)),
     "crnn": Method("htrseg.models.crnn", ("recognizer",), "top.rec."),
     "yolo": Method("htrseg.models.yolo", ("segmenter",), pickles="ultralytics."),

@@ -30,6 +30,8 @@ def carry_out(plan: Plan, observer: Observer) -> Trained:
     recipe, task = plan.recipe, task_for(plan.recipe)
     if not isinstance(task, Borrower) and (recipe.base or recipe.masks):
         raise InputError(f"the recipe {recipe.architecture} takes neither --base nor --masks")
+    if recipe.masks and "ink" not in task.needs:
+        raise InputError(f"the recipe {recipe.architecture} learns no ink, so it takes no --masks")
     if not is_launched():
         devices_for(recipe.nproc, plan.device)  # Too many are refused before any starts.
     if isinstance(task, Delegate):
@@ -90,7 +92,7 @@ def _train(plan: Plan, ranks: Ranks, observer: Observer) -> Trained:
     if ranks.leads:
         if not state:
             folder.clear()
-        if base and not base.startswith(HUB):
+        if base and "base" in task.settings and not base.startswith(HUB):
             link_base(folder.path, Path(base))
         folder.save_plan(recipe, corpus.split)
     end, role = loop.run(), method_of(recipe.architecture).roles[0]

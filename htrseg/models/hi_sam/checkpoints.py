@@ -26,7 +26,8 @@ def adopt(checkpoint: Checkpoint) -> ModelFile:
     if not any(name.startswith("modal_aligner.") for name in tensors):
         raise InputError(
             f"{checkpoint.path} has no modal_aligner tensors, so it is plain SAM: "
-            "give it as --base, to a Hi-SAM model or to `train hi-sam`"
+            "give it as --base, to a Hi-SAM model, to `train hi-sam` or, "
+            "if it is MobileSAM, to `train mobile-hi-sam` or `train mobile-sam`"
         )
     # Only the line study saves SAM's encoder with its epochs, and it never trains the word level.
     whole = "image_encoder.blocks.0.attn.rel_pos_h" in tensors and "epoch" in extras

@@ -1,5 +1,6 @@
 """The S-Decoder, for ink, and the H-Decoder, for words, lines and paragraphs."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import torch
@@ -21,6 +22,19 @@ WORD, LINE, PARAGRAPH = range(3)
 
 _HEADS, _HIDDEN, _MASKS = 8, 2048, 4
 _COARSE, _FINE = 32, 16
+
+
+@dataclass(frozen=True)
+class Widths:
+    """A decoder's. The defaults are SAM's."""
+
+    channels: int = CHANNELS
+    hidden: int = _HIDDEN
+    heads: int = _HEADS
+    upscaled: tuple[int, int] = (64, _COARSE)
+
+
+SAM_WIDTHS = Widths()
 
 
 class _PixelNorm(LayerNorm2d):
@@ -63,10 +77,10 @@ class _EfficientBlock(TwoWayAttentionBlock):
         return super().forward(queries, keys, query_pe, key_pe)
 
 
-def _head(outputs: int, efficient: bool) -> nn.Module:
+def _head(outputs: int, efficient: bool, channels: int = CHANNELS) -> nn.Module:
     if efficient:
-        return _EfficientMlp(CHANNELS, CHANNELS, CHANNELS, outputs)
-    return MLP(CHANNELS, CHANNELS, outputs, 3)
+        return _EfficientMlp(channels, channels, channels, outputs)
+    return MLP(channels, channels, outputs, 3)
 
 
 def _doubling(inputs: int, outputs: int) -> nn.Module:
@@ -82,26 +96,29 @@ def _refining(*first: nn.Module) -> nn.Sequential:
     return nn.Sequential(*_normed(*first, *middle), last, nn.GELU())
 
 
-def _masks(weights: Tensor, features: Tensor) -> Tensor:
+def masks_of(weights: Tensor, features: Tensor) -> Tensor:
     """(N, M, C) and (N, C, H, W) to logits (N, M, H, W)."""
     # In this order the gradient keeps the features' layout, which is several times faster.
     return (features.flatten(2).mT @ weights.mT).mT.unflatten(2, features.shape[2:])
 
 
-class _Decoder(nn.Module):
+class Decoder(nn.Module):
     """SAM's mask decoder, with its upscaled features in the open."""
 
-    def __init__(self, efficient: bool) -> None:
+    def __init__(
+        self, efficient: bool, widths: Widths = SAM_WIDTHS, masks: int = _MASKS, mlps: int = _MASKS
+    ) -> None:
         super().__init__()
-        self.iou_token, self.mask_tokens = nn.Embedding(1, CHANNELS), nn.Embedding(_MASKS, CHANNELS)
-        self.transformer = TwoWayTransformer(2, CHANNELS, _HEADS, _HIDDEN)
+        channels, (middle, last) = widths.channels, widths.upscaled
+        self.iou_token, self.mask_tokens = nn.Embedding(1, channels), nn.Embedding(masks, channels)
+        self.transformer = TwoWayTransformer(2, channels, widths.heads, widths.hidden)
         self.output_hypernetworks_mlps = nn.ModuleList(
-            _head(_COARSE, efficient) for _ in range(_MASKS)
+            _head(last, efficient, channels) for _ in range(mlps)
         )
-        self.iou_prediction_head = _head(_MASKS, efficient)
-        norm = nn.GroupNorm(1, 64) if efficient else _PixelNorm(64)
-        first = nn.Sequential(_doubling(CHANNELS, 64), norm, nn.GELU())
-        second = nn.Sequential(_doubling(64, _COARSE), nn.GELU())
+        self.iou_prediction_head = _head(masks, efficient, channels)
+        norm = nn.GroupNorm(1, middle) if efficient else _PixelNorm(middle)
+        first = nn.Sequential(_doubling(channels, middle), norm, nn.GELU())
+        second = nn.Sequential(_doubling(middle, last), nn.GELU())
         if efficient:
             self.transformer.layers = nn.ModuleList(map(_EfficientBlock, (True, False)))
         self._upscaling = "final_output_upscaling_layers" if efficient else "output_upscaling"
@@ -116,16 +133,17 @@ class _Decoder(nn.Module):
         learned = torch.cat([self.iou_token.weight, self.mask_tokens.weight])
         tokens = torch.cat([learned.expand(len(prompts), -1, -1), prompts], 1)
         tokens, cells = self.transformer(embedding, positions, tokens)
-        features = self.get_submodule(self._upscaling)(cells.mT.unflatten(2, (GRID, GRID)))
-        return tokens[:, 0], tokens[:, 1 : 1 + _MASKS], features
+        features = self.get_submodule(self._upscaling)(cells.mT.unflatten(2, embedding.shape[2:]))
+        return tokens[:, 0], tokens[:, 1 : len(learned)], features
 
 
-class StrokeDecoder(_Decoder):
-    def __init__(self, efficient: bool) -> None:
-        super().__init__(efficient)
-        self.output_upscaling_hr = _refining(_doubling(_COARSE, _FINE), _doubling(_FINE, _FINE))
-        self.output_hypernetworks_mlps_hr = _head(_FINE, efficient)
-        self.iou_prediction_head_hr = _head(1, efficient)
+class StrokeDecoder(Decoder):
+    def __init__(self, efficient: bool, widths: Widths = SAM_WIDTHS) -> None:
+        super().__init__(efficient, widths)
+        doublings = _doubling(widths.upscaled[1], _FINE), _doubling(_FINE, _FINE)
+        self.output_upscaling_hr = _refining(*doublings)
+        self.output_hypernetworks_mlps_hr = _head(_FINE, efficient, widths.channels)
+        self.iou_prediction_head_hr = _head(1, efficient, widths.channels)
 
     def forward(
         self, embedding: Tensor, positions: Tensor, prompts: Tensor, window: tuple[slice, slice]
@@ -135,14 +153,14 @@ class StrokeDecoder(_Decoder):
         token, features = tokens[:, :1], features[..., window[0], window[1]]
         fine = self.output_upscaling_hr(features)
         return {
-            "coarse_ink": _masks(self.output_hypernetworks_mlps[0](token), features)[:, 0],
-            "ink": _masks(self.output_hypernetworks_mlps_hr(token), fine)[:, 0],
+            "coarse_ink": masks_of(self.output_hypernetworks_mlps[0](token), features)[:, 0],
+            "ink": masks_of(self.output_hypernetworks_mlps_hr(token), fine)[:, 0],
             "coarse_ink_score": self.iou_prediction_head(score)[:, 0],
             "ink_score": self.iou_prediction_head_hr(score)[:, 0],
         }
 
 
-class HierarchyDecoder(_Decoder):
+class HierarchyDecoder(Decoder):
     def __init__(self, efficient: bool) -> None:
         super().__init__(efficient)
         self.word_mask_dc = nn.Sequential(*_normed(nn.Conv2d(_COARSE, _FINE, 1)))
@@ -157,11 +175,11 @@ class HierarchyDecoder(_Decoder):
         heads = self.output_hypernetworks_mlps
         weights = torch.stack([heads[mask](tokens[:, mask]) for mask in range(1, _MASKS)], 1)
         found = {
-            "masks": _masks(weights, features),
+            "masks": masks_of(weights, features),
             "scores": self.iou_prediction_head(score)[:, 1:],
         }
         if words:
             fine = functional.interpolate(self.word_mask_dc(features), WORD_CELLS, mode="bilinear")
             weights = self.output_word_mlp(tokens[:, 1:2])
-            found["words"] = _masks(weights, self.word_mask_refine(fine))[:, 0]
+            found["words"] = masks_of(weights, self.word_mask_refine(fine))[:, 0]
         return found

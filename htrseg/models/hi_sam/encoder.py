@@ -12,9 +12,11 @@ from torch.utils.checkpoint import checkpoint
 
 SIDE = 1024
 GRID = 64
+STRIDE = SIDE // GRID
 CHANNELS = 256
 _WINDOW = 14
 _EFFICIENT_GRID = 14
+_MEAN, _SPREAD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,21 @@ SIZES = {
     "vit_h": Size(1280, 32, 16, (7, 15, 23, 31)),
     "vit_s": Size(384, 12, 6, efficient=True),
 }
+
+
+def normalised(images: Tensor) -> Tensor:
+    """Bytes (B, H, W, 3) to (B, 3, H, W), by ImageNet's statistics."""
+    images = images.float()
+    return ((images - images.new_tensor(_MEAN)) / images.new_tensor(_SPREAD)).permute(0, 3, 1, 2)
+
+
+def neck(width: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(width, CHANNELS, 1, bias=False),
+        LayerNorm2d(CHANNELS),
+        nn.Conv2d(CHANNELS, CHANNELS, 3, padding=1, bias=False),
+        LayerNorm2d(CHANNELS),
+    )
 
 
 def _two_layers(prefix: str, width: int, hidden: int) -> nn.Sequential:
@@ -113,12 +130,7 @@ class Encoder(nn.Module):
         self.pos_embed = nn.Parameter(torch.zeros(1, *positions, size.width))
         self.patch_embed = sam.PatchEmbed(embed_dim=size.width)
         self.blocks = nn.ModuleList(_Block(size, index) for index in range(size.blocks))
-        self.neck = nn.Sequential(
-            nn.Conv2d(size.width, CHANNELS, 1, bias=False),
-            LayerNorm2d(CHANNELS),
-            nn.Conv2d(CHANNELS, CHANNELS, 3, padding=1, bias=False),
-            LayerNorm2d(CHANNELS),
-        )
+        self.neck = neck(size.width)
 
     def forward(self, images: Tensor) -> Tensor:
         """Normalised images (B, 3, 1024, 1024) to embeddings (B, 256, 64, 64)."""

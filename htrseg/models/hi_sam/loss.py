@@ -5,22 +5,17 @@ from torch import Tensor
 from torch.nn import functional
 
 from htrseg.models.hi_sam.decoders import LINE, PARAGRAPH, WORD
-from htrseg.models.losses import dice_loss, focal_loss, sampled_loss, score_loss
+from htrseg.models.losses import mask_loss, sampled_loss, score_loss
 
-_FOCAL_WEIGHT = 20
 _LEVEL_WEIGHTS = {WORD: 1.0, LINE: 1.0, PARAGRAPH: 0.5}
 
 
 def stroke_loss(output: dict[str, Tensor], ink: Tensor) -> Tensor:
     """`ink` is (1, H, W), from 0 to 1."""
-    terms = []
-    for name in ("coarse_ink", "ink"):
-        logits = _resized(output[name], ink)
-        terms += [
-            _FOCAL_WEIGHT * focal_loss(logits, ink),
-            dice_loss(logits, ink),
-            score_loss(output[f"{name}_score"], logits, ink),
-        ]
+    terms = [
+        mask_loss(output[f"{name}_score"], _resized(output[name], ink), ink)
+        for name in ("coarse_ink", "ink")
+    ]
     return torch.stack(terms).sum()
 
 

@@ -1,5 +1,7 @@
 """The whole network, under the published names."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -7,12 +9,22 @@ from torch.utils.checkpoint import checkpoint
 
 from htrseg.formats.digests import digest
 from htrseg.models.hi_sam.decoders import HierarchyDecoder, StrokeDecoder
-from htrseg.models.hi_sam.encoder import GRID, SIDE, Encoder, Size
+from htrseg.models.hi_sam.encoder import GRID, SIDE, STRIDE, Encoder, Size, normalised
 from htrseg.models.hi_sam.prompts import Aligner, EfficientPointEncoder, PointEncoder
 
-_MEAN, _SPREAD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 _WHOLE = (slice(None), slice(None))
 _PROMPTS_AT_ONCE = 16
+
+
+class Crop(NamedTuple):
+    """The square of the canvas that an image shows, in pixels and on the encoder's grid."""
+
+    left: int = 0
+    top: int = 0
+    side: int = SIDE
+
+
+CANVAS = Crop()
 
 
 def is_borrowed(name: str) -> bool:
@@ -24,10 +36,61 @@ def is_frozen(name: str) -> bool:
     return is_borrowed(name) or name.startswith("prompt_encoder.")
 
 
-class HiSam(nn.Module):
+class Prompted(nn.Module):
+    """Finds ink, and the words, line and paragraph at a point. A subclass brings the parts."""
+
     has_idle_parts = True
     """A step leaves some parameters without a gradient."""
+    image_encoder: nn.Module
+    prompt_encoder: PointEncoder | EfficientPointEncoder
+    modal_aligner: Aligner
+    mask_decoder: StrokeDecoder
+    hi_decoder: nn.Module
 
+    def embed(self, image: Tensor, crop: Crop = CANVAS) -> Tensor:
+        """Bytes (H, W, 3), of 1024 pixels a side at most, to (1, 256, 64, 64)."""
+        padding = (0, crop.side - image.shape[1], 0, crop.side - image.shape[0])
+        embedding = self.image_encoder(functional.pad(normalised(image[None]), padding))
+        kind = image.device.type
+        halved = torch.is_autocast_enabled(kind)
+        return embedding.to(torch.get_autocast_dtype(kind)) if halved else embedding
+
+    def strokes(
+        self, embedding: Tensor, window: tuple[slice, slice] = _WHOLE, crop: Crop = CANVAS
+    ) -> dict[str, Tensor]:
+        prompts = self.modal_aligner(embedding)
+        return self.mask_decoder(embedding, self.positions(embedding, crop), prompts, window)
+
+    def hierarchy(
+        self, embedding: Tensor, points: Tensor, words: bool, crop: Crop = CANVAS
+    ) -> dict[str, Tensor]:
+        """Points (N, 2) are x and y in the image's pixels."""
+        with torch.autocast(points.device.type, enabled=False):  # bf16 cannot tell pixels apart
+            prompts = self.prompt_encoder.tokens(points.float() + points.new_tensor(crop[:2]))
+        return self.hi_decoder(embedding, self.positions(embedding, crop), prompts, words)
+
+    def positions(self, embedding: Tensor, crop: Crop = CANVAS) -> Tensor:
+        left, top, side = (pixels // STRIDE for pixels in crop)
+        with torch.autocast(embedding.device.type, enabled=False):
+            codes = self.prompt_encoder.pe_layer((GRID, GRID))
+        return codes[None, :, top : top + side, left : left + side].to(embedding.dtype)
+
+    def forward(
+        self, image: Tensor, points: Tensor, window: tuple[slice, slice], words: bool, crop: Crop
+    ) -> dict[str, Tensor]:
+        """All that one step of training needs, in memory that hardly grows with the points."""
+        embedding = self.embed(image, crop)
+        strokes = self.strokes(embedding, window, crop)
+        if len(points) <= _PROMPTS_AT_ONCE:
+            return strokes | self.hierarchy(embedding, points, words, crop)
+        parts = [
+            checkpoint(self.hierarchy, embedding, some, words, crop, use_reentrant=False)
+            for some in points.split(_PROMPTS_AT_ONCE)
+        ]
+        return strokes | {key: torch.cat([part[key] for part in parts]) for key in parts[0]}
+
+
+class HiSam(Prompted):
     def __init__(self, size: Size, hierarchy: bool = True) -> None:
         super().__init__()
         self.size = size
@@ -47,49 +110,11 @@ class HiSam(nn.Module):
         self.image_encoder.requires_grad_(False)
         self._embeddings = {} if remember else None
 
-    def embed(self, image: Tensor) -> Tensor:
-        """Bytes (H, W, 3), of 1024 pixels a side at most, to (1, 256, 64, 64)."""
+    def embed(self, image: Tensor, crop: Crop = CANVAS) -> Tensor:
         if self._embeddings is None:
-            return self._encode(image)
+            return super().embed(image, crop)
         key = digest(image.cpu().numpy().tobytes()) + str(image.shape)
         if key not in self._embeddings:
             with torch.no_grad():
-                self._embeddings[key] = self._encode(image).cpu()
+                self._embeddings[key] = super().embed(image, crop).cpu()
         return self._embeddings[key].to(image.device)
-
-    def strokes(self, embedding: Tensor, window: tuple[slice, slice] = _WHOLE) -> dict[str, Tensor]:
-        prompts = self.modal_aligner(embedding)
-        return self.mask_decoder(embedding, self.positions(embedding), prompts, window)
-
-    def hierarchy(self, embedding: Tensor, points: Tensor, words: bool) -> dict[str, Tensor]:
-        """Points (N, 2) are x and y in the image's pixels."""
-        with torch.autocast(points.device.type, enabled=False):  # bf16 cannot tell pixels apart
-            prompts = self.prompt_encoder.tokens(points.float())
-        return self.hi_decoder(embedding, self.positions(embedding), prompts, words)
-
-    def positions(self, embedding: Tensor) -> Tensor:
-        with torch.autocast(embedding.device.type, enabled=False):
-            return self.prompt_encoder.pe_layer((GRID, GRID))[None].to(embedding.dtype)
-
-    def forward(
-        self, image: Tensor, points: Tensor, window: tuple[slice, slice], words: bool
-    ) -> dict[str, Tensor]:
-        """All that one step of training needs, in memory that hardly grows with the points."""
-        embedding = self.embed(image)
-        if len(points) <= _PROMPTS_AT_ONCE:
-            return self.strokes(embedding, window) | self.hierarchy(embedding, points, words)
-        parts = [
-            checkpoint(self.hierarchy, embedding, some, words, use_reentrant=False)
-            for some in points.split(_PROMPTS_AT_ONCE)
-        ]
-        joined = {key: torch.cat([part[key] for part in parts]) for key in parts[0]}
-        return self.strokes(embedding, window) | joined
-
-    def _encode(self, image: Tensor) -> Tensor:
-        image = image.float()
-        normal = ((image - image.new_tensor(_MEAN)) / image.new_tensor(_SPREAD)).permute(2, 0, 1)
-        padding = (0, SIDE - image.shape[1], 0, SIDE - image.shape[0])
-        embedding = self.image_encoder(functional.pad(normal, padding)[None])
-        kind = image.device.type
-        halved = torch.is_autocast_enabled(kind)
-        return embedding.to(torch.get_autocast_dtype(kind)) if halved else embedding

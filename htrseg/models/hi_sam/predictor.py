@@ -12,7 +12,7 @@ from torch import Tensor
 from htrseg.imaging import Colour
 from htrseg.models.hi_sam.decoders import LINE, PARAGRAPH
 from htrseg.models.hi_sam.encoder import SIDE
-from htrseg.models.hi_sam.network import HiSam
+from htrseg.models.hi_sam.network import Prompted
 from htrseg.models.torch_bridge import Placed
 from htrseg.page import Points
 
@@ -37,7 +37,7 @@ def on_canvas(image: Colour) -> Colour:
 
 
 class Predictor:
-    def __init__(self, placed: Placed[HiSam]) -> None:
+    def __init__(self, placed: Placed[Prompted]) -> None:
         self._placed, self._device = placed, placed.device
 
     def look(self, image: Colour) -> tuple[Tensor, Logits]:

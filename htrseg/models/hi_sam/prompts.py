@@ -12,13 +12,13 @@ _DROPOUT = 0.1
 
 
 class _AlignerLayer(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, channels: int) -> None:
         super().__init__()
-        self.self_attn = nn.MultiheadAttention(CHANNELS, 8, _DROPOUT, batch_first=True)
-        self.cross_attn = nn.MultiheadAttention(CHANNELS, 8, _DROPOUT, batch_first=True)
-        self.norm1, self.norm2 = nn.LayerNorm(CHANNELS), nn.LayerNorm(CHANNELS)
+        self.self_attn = nn.MultiheadAttention(channels, 8, _DROPOUT, batch_first=True)
+        self.cross_attn = nn.MultiheadAttention(channels, 8, _DROPOUT, batch_first=True)
+        self.norm1, self.norm2 = nn.LayerNorm(channels), nn.LayerNorm(channels)
         self.ffn = nn.Sequential(
-            nn.Linear(CHANNELS, 4 * CHANNELS), nn.GELU(), nn.Linear(4 * CHANNELS, CHANNELS)
+            nn.Linear(channels, 4 * channels), nn.GELU(), nn.Linear(4 * channels, channels)
         )
         self.dropout = nn.Dropout(_DROPOUT)
 
@@ -29,26 +29,26 @@ class _AlignerLayer(nn.Module):
 
 
 class Aligner(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, channels: int = CHANNELS) -> None:
         super().__init__()
         self.conv = nn.Sequential()
-        for inputs in (CHANNELS, _TOKENS, _TOKENS, _TOKENS):
+        for inputs in (channels, _TOKENS, _TOKENS, _TOKENS):
             convolution = nn.Conv2d(inputs, _TOKENS, 3, padding=1, bias=False)
             nn.init.kaiming_normal_(convolution.weight)
             self.conv.extend([convolution, nn.GELU()])
         self.conv[-1] = nn.Sigmoid()
-        self.transformer_layers = nn.ModuleList([_AlignerLayer()])
+        self.transformer_layers = nn.ModuleList([_AlignerLayer(channels)])
 
     def forward(self, embeddings: Tensor) -> Tensor:
         """(B, 256, 64, 64) to tokens (B, 12, 256)."""
         cells = embeddings.flatten(2).mT
-        tokens = self.conv(embeddings).flatten(2) @ cells / GRID**2
+        tokens = self.conv(embeddings).flatten(2) @ cells / cells.shape[1]
         return self.transformer_layers[0](tokens, cells)
 
 
 class PointEncoder(PromptEncoder):
-    def __init__(self) -> None:
-        super().__init__(CHANNELS, (GRID, GRID), (SIDE, SIDE), mask_in_chans=16)
+    def __init__(self, channels: int = CHANNELS) -> None:
+        super().__init__(channels, (GRID, GRID), (SIDE, SIDE), mask_in_chans=16)
 
     def tokens(self, points: Tensor) -> Tensor:
         """Points (N, 2) to (N, 2, 256)."""

@@ -12,7 +12,7 @@ from htrseg.imaging import Mask, Scan
 from htrseg.models.hi_sam import prompting, shapes
 from htrseg.models.hi_sam.predictor import Answer, Predictor
 from htrseg.models.interfaces import Procedure, Thresholds
-from htrseg.page import Line, Points, Word
+from htrseg.page import Line, Points
 
 Values: TypeAlias = NDArray[np.float64]
 
@@ -86,26 +86,14 @@ class HiSamSegmenter:
 
     def _candidate(self, number: int, answer: Answer, ink: Mask, page: Points) -> _Candidate:
         size = ink.shape[::-1]
-        scale = page / size
-
-        def on_page(points: Points) -> Points:
-            return (points * scale).clip(0, page - 1)
-
-        outline = shapes.line_outline(answer.line, size, not self._as_published)
-        baseline, words = shapes.baseline_of(outline, ink), []
-        if answer.words is not None and len(baseline):
-            words = shapes.word_outlines(answer.words, size, scale.mean())
-            words.sort(key=lambda word: word.mean(0) @ (baseline[-1] - baseline[0]))
+        outline, words = shapes.line_outline(answer.line, size, not self._as_published), []
+        if answer.words is not None and len(outline):
+            words = shapes.word_outlines(answer.words, size, (page / size).mean())
         if not self._as_published:
             words = shapes.within(words, outline)
-        return _Candidate(
-            number=number,
-            predicted_iou=answer.score,
-            score=min(max(answer.score, 0), 1),
-            polygon=on_page(outline),
-            baseline=on_page(baseline),
-            words=[Word(polygon=on_page(word)) for word in words],
-        )
+        line = shapes.placed_line(outline, words, ink, page)
+        line.score = min(max(answer.score, 0), 1)
+        return _Candidate(number=number, predicted_iou=answer.score, **vars(line))
 
 
 def matrix_nms(scores: Values, ious: Values) -> Values:

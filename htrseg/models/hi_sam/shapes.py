@@ -8,7 +8,7 @@ from htrseg.geometry import upward
 from htrseg.imaging import Mask
 from htrseg.models.hi_sam.encoder import SIDE
 from htrseg.models.hi_sam.predictor import Logits
-from htrseg.page import Line, Points, no_points
+from htrseg.page import Line, Points, Word, no_points
 from htrseg.ribbon import ribbons
 
 _LEAST_PIECE = 0.05
@@ -24,12 +24,17 @@ def line_outline(logits: Logits, size: tuple[int, ...], in_line_only: bool) -> P
         return no_points()
     if in_line_only:
         pieces = [pieces[0], *(piece for piece in pieces[1:] if _continues(pieces[0], piece))]
+    return ring(shape_of(pieces).simplify(0.7))
+
+
+def shape_of(pieces: list[Points]) -> shapely.Geometry:
+    """What contours enclose, as one shape."""
     if len(pieces) == 1 and len(pieces[0]) > 3:
         shape = shapely.make_valid(shapely.Polygon(pieces[0]))
     else:
         shape = shapely.concave_hull(shapely.multipoints(np.vstack(pieces)), 0.3)
     # Contours run through the middles of the outermost pixels.
-    return _ring(shape.buffer(0.5, cap_style="square", join_style="mitre").simplify(0.7))
+    return shape.buffer(0.5, cap_style="square", join_style="mitre")
 
 
 def word_outlines(logits: Logits, size: tuple[int, ...], page_scale: float) -> list[Points]:
@@ -42,7 +47,7 @@ def word_outlines(logits: Logits, size: tuple[int, ...], page_scale: float) -> l
             kernel = shapely.Polygon(corners)
             word = kernel.buffer(_WORD_GROWTH * kernel.area / kernel.length, quad_segs=2)
             if word.geom_type == "Polygon" and word.area * page_scale**2 >= _LEAST_WORD_AREA:
-                outlines.append(_ring(word))
+                outlines.append(ring(word))
     return outlines
 
 
@@ -59,6 +64,19 @@ def baseline_of(outline: Points, ink: Mask) -> Points:
     rise = rises[2 + fall.argmax()] + ribbon.middle if fall.max() > 0 else 0
     path = (ribbon.points + upward(ribbon.along) * rise).astype(np.float32)
     return cv2.approxPolyDP(path, 0.08 * ribbon.height, closed=False)[:, 0].astype(float)
+
+
+def placed_line(outline: Points, words: list[Points], ink: Mask, page: Points) -> Line:
+    """On a page of that width and height, with a baseline, and its words in their order."""
+
+    def on_page(points: Points) -> Points:
+        return (points * page / ink.shape[::-1]).clip(0, page - 1)
+
+    baseline = baseline_of(outline, ink)
+    direction = baseline[-1] - baseline[0] if len(baseline) else np.zeros(2)
+    words = sorted(words, key=lambda word: word.mean(0) @ direction)
+    located = [Word(polygon=on_page(word)) for word in words]
+    return Line(polygon=on_page(outline), baseline=on_page(baseline), words=located)
 
 
 def _contours(logits: Logits, size: tuple[int, ...], mode: int) -> list[Points]:
@@ -91,7 +109,7 @@ def _continues(main: Points, piece: Points) -> bool:
     return bool(abs(across) < 0.7 * ribbon.height and gaps[near] < 3 * ribbon.height)
 
 
-def _ring(shape: shapely.Geometry) -> Points:
+def ring(shape: shapely.Geometry) -> Points:
     whole = shape if shape.geom_type == "Polygon" else shape.convex_hull
     return shapely.get_coordinates(whole.exterior)[:-1]
 
