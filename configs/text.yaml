@@ -23,6 +23,7 @@ data:
   augment: 1.0
   consistency: 0.0    # above 0, each line is read twice and the readings must agree
   segmenter: lines    # half of the lines are cut as this model cuts them; null for none
+  only_extents: false # learn where characters lie, from truth with glyphs, and leave the reading
 model:                # a starting model brings its own
   crop: straightened  # or masked, or box; a database brings its own
   height: 40

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # For editors and type checkers.
     # ruff: noqa: F401
+    from htrseg.api.alignment import align, align_all
     from htrseg.api.batches import recognize_all, segment_all, transcribe_all
     from htrseg.api.binarization import binarize, binarize_all
     from htrseg.api.checking import check
     from htrseg.api.conversion import convert
     from htrseg.api.demo import demo, sample_pages
+    from htrseg.api.grounding import ground, ground_all
     from htrseg.api.line_export import lmdb
     from htrseg.api.models import describe_model, list_models
     from htrseg.api.pages import recognize, segment, transcribe
@@ -25,11 +27,13 @@ if TYPE_CHECKING:  # For editors and type checkers.
 
 # A name's module is imported when the name is first used, so that starting up stays quick.
 _NAMES = {
+    "api.alignment": ("align", "align_all"),
     "api.batches": ("recognize_all", "segment_all", "transcribe_all"),
     "api.binarization": ("binarize", "binarize_all"),
     "api.checking": ("check",),
     "api.conversion": ("convert",),
     "api.demo": ("demo", "sample_pages"),
+    "api.grounding": ("ground", "ground_all"),
     "api.line_export": ("lmdb",),
     "api.models": ("describe_model", "list_models"),
     "api.pages": ("recognize", "segment", "transcribe"),

@@ -28,6 +28,15 @@ def band_around(baseline: Points, height: float, share_above: float) -> Points:
     return np.vstack([baseline + share_above * up, (baseline - (1 - share_above) * up)[::-1]])
 
 
+def outline_between(top: Points, bottom: Points, tolerance: float) -> Points:
+    """Of two paths that run the same way, with as few corners as the tolerance allows."""
+    import cv2
+
+    path = np.concatenate([top, bottom[::-1]], dtype=np.float32)
+    corners = cv2.approxPolyDP(path, tolerance, closed=False)[:, 0]
+    return (corners if len(corners) > 3 else path).astype(float)
+
+
 def box_iou(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
     """Boxes (N, 4) and (M, 4) to their intersections over unions (N, M)."""
     span = np.minimum(a[:, None, 2:], b[None, :, 2:]) - np.maximum(a[:, None, :2], b[None, :, :2])

@@ -45,6 +45,11 @@ class Ribbon:
         points = self.points[node] * (1 - share) + self.points[node + 1] * share
         return points + along * (distances - inside)[:, None], along
 
+    def reach(self, distances: NDArray[np.float64]) -> tuple[Points, Points]:
+        """How far the outline lies above and below the baseline, at distances from the start."""
+        nodes = np.linspace(0, self.length, len(self.points))
+        return np.interp(distances, nodes, self.above), np.interp(distances, nodes, self.below)
+
     def grid(self, distances: NDArray[np.float64], rises: NDArray[np.float64]) -> Points:
         """Page points (len(rises), len(distances), 2) at heights above the middle of the band."""
         points, along = self.at(distances)
@@ -55,16 +60,28 @@ class Ribbon:
         top, bottom = self.points + up * self.above[:, None], self.points - up * self.below[:, None]
         return np.vstack([top, bottom[::-1]])
 
-    def sections(self, spans: NDArray[np.float64]) -> Points:
-        """Outlines (M, 4, 2) of the band between pairs of distances (M, 2)."""
-        points, along = self.at(spans.ravel())
-        last = len(self.points) - 1
-        nodes = np.rint(spans * (last / self.length)).astype(int).clip(0, last).tolist()
-        reach = np.array(
-            [(self.above[a : b + 1].max(), self.below[a : b + 1].max()) for a, b in nodes]
-        ).reshape(-1, 2, 1, 1)
-        points, up = points.reshape(-1, 2, 2), upward(along).reshape(-1, 2, 2)
-        return np.hstack([points + up * reach[:, 0], (points - up * reach[:, 1])[:, ::-1]])
+    def boxes(self, extents: NDArray[np.float64]) -> Points:
+        """Rectangles (M, 4, 2), from the top left, of starts, ends, bottoms and tops (M, 4)."""
+        start, end, bottom, top = extents.T
+        points, along = self.at((start + end) / 2)
+        ahead = (end - start)[:, None] * (-0.5, 0.5, 0.5, -0.5)
+        rises = np.stack([top, top, bottom, bottom], axis=1)
+        up = upward(along)
+        return points[:, None] + along[:, None] * ahead[..., None] + up[:, None] * rises[..., None]
+
+    def extents(self, outlines: Sequence[Points]) -> NDArray[np.float64]:
+        """The reverse: (M, 4) of outlines on the page."""
+        counts = np.array([len(outline) for outline in outlines])
+        points, firsts = np.concatenate(outlines), counts.cumsum() - counts
+        centres = np.add.reduceat(points, firsts) / counts[:, None]
+        chord = self.points[-1] - self.points[0]
+        nodes = np.linspace(0, self.length, len(self.points))
+        distances = np.interp(centres @ chord, self.points @ chord, nodes)
+        feet, along = (values.repeat(counts, axis=0) for values in self.at(distances))
+        ahead = ((points - feet) * along).sum(axis=1) + distances.repeat(counts)
+        rises = ((points - feet) * upward(along)).sum(axis=1)
+        ends = (np.minimum, np.maximum)
+        return np.stack([end.reduceat(v, firsts) for v in (ahead, rises) for end in ends], axis=1)
 
 
 def ribbons(lines: Sequence[Line], scale: float = 1.0) -> list[Ribbon | None]:

@@ -16,8 +16,10 @@ from htrseg.models.files import bundled_models, model_path
 from htrseg.models.interfaces import Use
 from htrseg.models.lines import maps, targets
 from htrseg.models.lines.decoding import decode, writing_height
+from htrseg.models.lines.levels import Levels
 from htrseg.models.registry import load_recognizer, load_segmenter
-from htrseg.models.text.decoding import reading
+from htrseg.models.slots import Slots, reading
+from htrseg.models.text.decoding import guessed_extents, peaks
 from htrseg.ribbon import ribbons
 
 
@@ -33,7 +35,7 @@ def test_perfect_maps_decode_to_the_true_lines(degrees):
     c, s = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     matrix = np.array([[c, -s, 200], [s, c, 200]])
     cores = targets.transformed(
-        targets.core_points(ribbons(lines), 22, [True, False, False]), matrix
+        targets.core_points(ribbons(lines), 22, [True, False, False], [Levels()] * 3), matrix
     )
     output = targets.draw(cores, 400, 400).astype(np.float32)
     output[[maps.CORE, maps.ROW]] = 10 * output[[maps.CORE, maps.ROW]] - 5
@@ -51,11 +53,13 @@ def test_ctc_decoding_by_hand():
     alphabet, path = " ae\u0301", [1, 0, 2, 2, 0, 2, 0, 1, 0, 1, 0, 0, 3, 4, 0, 1]
     probabilities = np.where(np.eye(5)[path], 0.8, 0.05)
     (ribbon,) = ribbons([level_line(100, 260, 50)])
-    read = reading(np.log(probabilities), alphabet, ribbon, start=0, frame=10)
+    frames, chances = peaks(np.log(probabilities))
+    extents = guessed_extents(10 * frames + 5.0, chances.argmax(axis=1) > 0, ribbon)
+    read = reading(Slots(alphabet, chances, extents, ribbon, corner=np.array([999, 999])))
     assert read.text == "aa é"  # repeats merge, spaces collapse, and marks compose
     assert [read.confidence] + [word.confidence for word in read.words] == pytest.approx([0.8] * 3)
     first, second = (bounds(word.polygon) for word in read.words)
-    assert 100 < first[0] < 130 and 155 < first[2] <= second[0] < 225 and 235 < second[2] < 260
+    assert 100 < first[0] < 130 and 155 < first[2] <= second[0] < 225 and 225 < second[2] < 260
 
 
 def test_a_damaged_model_file_names_its_fault(tmp_path):

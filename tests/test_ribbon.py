@@ -22,8 +22,9 @@ def test_a_box_has_its_own_measures_at_any_angle(degrees):
     (ribbon,) = ribbons([line])
     assert (ribbon.length, ribbon.height, ribbon.middle) == pytest.approx((200, 40, 10))
     assert ribbon.points[[0, -1]] == pytest.approx(turned(np.array([[0, 30], [200, 30]]), degrees))
-    section = ribbon.sections(np.array([[50.0, 80]]))[0]
-    assert section == pytest.approx(turned(box(50, 0, 80, 40), degrees))
+    extents, outline = np.array([[50.0, 80, -10, 30]]), turned(box(50, 0, 80, 40), degrees)
+    assert ribbon.boxes(extents)[0] == pytest.approx(outline)
+    assert ribbon.extents([outline]) == pytest.approx(extents)
 
 
 def test_lines_with_half_their_geometry_get_a_ribbon_and_those_with_none_do_not():

@@ -28,11 +28,20 @@ def transcribe_all(
     base: PathName | None = None,
     protocol: Procedure = "default",
     replace_text: bool = False,
+    glyphs: bool = False,
     options: Options | None = None,
 ) -> Report:
     """`htrseg transcribe`. Images are done afresh; XML given without its image is completed."""
     steps = Steps.of(
-        model, recognizer, score, nms, replace_text, grouping=grouping, base=base, protocol=protocol
+        model,
+        recognizer,
+        score,
+        nms,
+        replace_text,
+        glyphs=glyphs,
+        grouping=grouping,
+        base=base,
+        protocol=protocol,
     )
     return _run(steps, inputs, output, formats, options or Options())
 
@@ -62,10 +71,11 @@ def recognize_all(
     formats: str | Iterable[str] = (),
     recognizer: PathName = "text",
     replace_text: bool = False,
+    glyphs: bool = False,
     options: Options | None = None,
 ) -> Report:
     """`htrseg recognize`."""
-    steps = Steps.of(recognizer=recognizer, replace_text=replace_text)
+    steps = Steps.of(recognizer=recognizer, replace_text=replace_text, glyphs=glyphs)
     return _run(steps, inputs, output, formats, options or Options())
 
 

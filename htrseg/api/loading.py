@@ -10,7 +10,7 @@ from htrseg.batch.machine import usable_cores
 from htrseg.batch.options import Options
 from htrseg.models.engine import resolve_devices
 from htrseg.models.interfaces import Use
-from htrseg.models.registry import method_of, open_model
+from htrseg.models.registry import Method, method_of, open_model
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Crew:
     @classmethod
     def of(cls, models: Sequence[Path], options: Options) -> Self:
         devices = resolve_devices(options.device)
-        if not any(_once(_is_heavy, path, path.stat().st_mtime_ns) for path in models):
+        if not any(method_in(path).heavy for path in models):
             return cls(options, devices)
         workers = options.workers or len(devices)
         return cls(replace(options, workers=workers), devices, max(1, usable_cores() // workers))
@@ -38,8 +38,12 @@ def cached(load: Callable[[Path, Use], Any], path: Path | None, use: Use) -> Any
     return _once(load, path, path.stat().st_mtime_ns, use) if path else None
 
 
-def _is_heavy(path: Path) -> bool:
-    return method_of(open_model(path).architecture).heavy
+def method_in(path: Path) -> Method:
+    return _once(_method_in, path, path.stat().st_mtime_ns)
+
+
+def _method_in(path: Path) -> Method:
+    return method_of(open_model(path).architecture)
 
 
 @lru_cache(maxsize=8)

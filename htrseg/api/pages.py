@@ -5,7 +5,7 @@ from pathlib import Path
 
 from htrseg.api.loading import Crew
 from htrseg.api.paths import PathName
-from htrseg.api.steps import Steps
+from htrseg.api.steps import LoadedSteps, Steps
 from htrseg.batch.options import Options
 from htrseg.errors import InputError
 from htrseg.formats.inputs import PageSource, find_pages, load_page
@@ -24,12 +24,21 @@ def transcribe(
     base: PathName | None = None,
     protocol: Procedure = "default",
     replace_text: bool = False,
+    glyphs: bool = False,
     images: PathName | None = None,
     device: str | None = None,
 ) -> Page:
     """Finds and reads the lines of an image. An XML file keeps the lines and text that it has."""
     steps = Steps.of(
-        model, recognizer, score, nms, replace_text, grouping=grouping, base=base, protocol=protocol
+        model,
+        recognizer,
+        score,
+        nms,
+        replace_text,
+        glyphs=glyphs,
+        grouping=grouping,
+        base=base,
+        protocol=protocol,
     )
     return _apply(steps, only_page(source, images, afresh=True), device)
 
@@ -56,6 +65,7 @@ def recognize(
     *,
     recognizer: PathName = "text",
     replace_text: bool = False,
+    glyphs: bool = False,
     images: PathName | None = None,
     device: str | None = None,
 ) -> Page:
@@ -63,7 +73,9 @@ def recognize(
     page = only_page(source, images, afresh=False)
     if page.xml is None:
         raise InputError(f"{source}: no PAGE or ALTO file marks its lines; use transcribe")
-    return _apply(Steps.of(recognizer=recognizer, replace_text=replace_text), page, device)
+    return _apply(
+        Steps.of(recognizer=recognizer, replace_text=replace_text, glyphs=glyphs), page, device
+    )
 
 
 def only_page(source: PathName, images: PathName | None, afresh: bool) -> PageSource:
@@ -73,9 +85,13 @@ def only_page(source: PathName, images: PathName | None, afresh: bool) -> PageSo
     return pages[0]
 
 
+def loaded_here(steps: Steps, device: str | None) -> LoadedSteps:
+    crew = Crew.of(steps.models, Options(workers=1, device=device))
+    return steps.load(crew.devices[0], crew.threads)
+
+
 def _apply(steps: Steps, source: PageSource, device: str | None) -> Page:
     page, scan = load_page(source)
-    crew = Crew.of(steps.models, Options(workers=1, device=device))
-    for warning in steps.load(crew.devices[0], crew.threads).apply(page, scan):
+    for warning in loaded_here(steps, device).apply(page, scan):
         warnings.warn(f"{source.name}: {warning}", stacklevel=3)
     return page

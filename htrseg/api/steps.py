@@ -11,7 +11,16 @@ from htrseg.formats.digests import file_digest
 from htrseg.imaging import Scan
 from htrseg.models import registry
 from htrseg.models.files import model_name, model_path
-from htrseg.models.interfaces import Grouper, Procedure, Recognizer, Segmenter, Use, is_paper
+from htrseg.models.interfaces import (
+    Grouper,
+    Locator,
+    Procedure,
+    Recognizer,
+    Segmenter,
+    Use,
+    is_paper,
+    locator,
+)
 from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
 from htrseg.pipeline.grouping import group, regroup
@@ -29,6 +38,7 @@ class Steps:
     score: float | None = None
     nms: float | None = None
     replace_text: bool = False
+    glyphs: bool = False
     base: str | None = None
     protocol: Procedure = "default"
 
@@ -41,6 +51,7 @@ class Steps:
         nms: float | None = None,
         replace_text: bool = False,
         *,
+        glyphs: bool = False,
         grouping: PathName | None = None,
         base: PathName | None = None,
         protocol: Procedure = "default",
@@ -60,6 +71,7 @@ class Steps:
             score=score,
             nms=nms,
             replace_text=replace_text,
+            glyphs=glyphs,
             base=model_name(base) if base else None,
             protocol="paper" if is_paper(protocol) else "default",
         )
@@ -76,14 +88,12 @@ class Steps:
 
     def load(self, device: str, threads: int = 1) -> "LoadedSteps":
         use = Use(device, threads, self.base, self.protocol)
+        reader_use = Use(device, threads, protocol=self.protocol)
+        recognizer = cached(registry.load_recognizer, self.recognizer, reader_use)
         return LoadedSteps(
             self,
             cached(registry.load_segmenter, self.model, use),
-            cached(
-                registry.load_recognizer,
-                self.recognizer,
-                Use(device, threads, protocol=self.protocol),
-            ),
+            pipeline.WithGlyphs(locator(recognizer)) if self.glyphs else recognizer,
             cached(registry.load_grouper, self.grouping, Use(device, threads)),
         )
 
@@ -94,6 +104,11 @@ class LoadedSteps:
     segmenter: Segmenter | None
     recognizer: Recognizer | None
     grouper: Grouper | None
+
+    @property
+    def locator(self) -> Locator:
+        assert self.recognizer
+        return locator(self.recognizer)
 
     def apply(self, page: Page, scan: Scan) -> list[str]:
         """Changes the page, and returns what the user should know about it."""

@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from htrseg.cli import (
+    align,
     binarize,
     cer,
     check,
@@ -15,6 +16,7 @@ from htrseg.cli import (
     demo,
     evaluate,
     gridsearch,
+    ground,
     lmdb,
     models,
     recognize,
@@ -52,6 +54,8 @@ for command in (
     transcribe.transcribe,
     segment.segment,
     recognize.recognize,
+    align.align,
+    ground.ground,
     binarize.binarize,
     check.check,
     train.train,

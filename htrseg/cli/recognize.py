@@ -11,6 +11,7 @@ def recognize(
     formats: arg.Formats = None,
     recognizer: Annotated[str, arg.RECOGNIZER] = "text",
     replace_text: arg.ReplaceText = False,
+    glyphs: arg.Glyphs = False,
     images: arg.Images = None,
     workers: arg.Workers = None,
     device: arg.Device = None,
@@ -28,6 +29,7 @@ def recognize(
             formats=formats or (),
             recognizer=recognizer,
             replace_text=replace_text,
+            glyphs=glyphs,
             options=options,
         )
     finish(report, output)

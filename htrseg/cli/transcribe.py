@@ -18,6 +18,7 @@ def transcribe(
     base: arg.Base = None,
     protocol: arg.Protocol = "default",
     replace_text: arg.ReplaceText = False,
+    glyphs: arg.Glyphs = False,
     images: arg.Images = None,
     workers: arg.Workers = None,
     device: arg.Device = None,
@@ -42,6 +43,7 @@ def transcribe(
             base=base,
             protocol=protocol,
             replace_text=replace_text,
+            glyphs=glyphs,
             options=options,
         )
     finish(report, output)

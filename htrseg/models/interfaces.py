@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias, get_args
+from typing import Literal, Protocol, TypeAlias, get_args, runtime_checkable
 
 from htrseg.errors import InputError
 from htrseg.imaging import Mask, Scan
-from htrseg.page import Line, Word
+from htrseg.models.slots import Reading, Slots
+from htrseg.page import Line
 
 Procedure: TypeAlias = Literal["default", "paper"]
 
@@ -54,16 +55,14 @@ class Segmenter(Protocol):
         """A cheap choice among the candidates, which it leaves unchanged."""
 
 
-@dataclass(frozen=True)
-class Reading:
-    text: str
-    confidence: float
-    words: list[Word]
-
-
 class Grouper(Protocol):
     def paragraphs(self, scan: Scan, lines: Sequence[Line]) -> list[int]:
         """A number for each line, which the lines of one paragraph share."""
+
+
+class Grounder(Protocol):
+    def answer(self, scan: Scan, questions: Sequence[str]) -> list[str]:
+        """Each in the published format, as far as the model keeps to it."""
 
 
 class InkModel(Protocol):
@@ -73,3 +72,17 @@ class InkModel(Protocol):
 class Recognizer(Protocol):
     def read(self, scan: Scan, lines: Sequence[Line]) -> list[Reading | None]:
         """One reading a line, or None where it marks no part of the image."""
+
+
+@runtime_checkable
+class Locator(Protocol):
+    """A recognizer that can also tell where each character is, and what else it might be."""
+
+    def locate(self, scan: Scan, lines: Sequence[Line]) -> list[Slots | None]:
+        """None where a line marks no part of the image."""
+
+
+def locator(recognizer: Recognizer) -> Locator:
+    if not isinstance(recognizer, Locator):
+        raise InputError("this recognizer cannot place characters: use one of the `text` kind")
+    return recognizer

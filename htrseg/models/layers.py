@@ -48,10 +48,15 @@ class Pyramid(nn.Module):
     head: nn.Conv2d
 
     def forward(self, features: Tensor) -> Tensor:
+        return functional.pixel_shuffle(self.head(self.up[-1](self.merged(features))), 2)
+
+    def merged(self, features: Tensor) -> Tensor:
+        """What the last stage takes."""
         skips = []
         for stage in self.down:
             features = stage(features)
             skips.append(features)
-        for narrow, stage, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
-            features = stage(functional.interpolate(narrow(features), scale_factor=2.0) + skip)
-        return functional.pixel_shuffle(self.head(features), 2)
+        stages = [nn.Identity(), *self.up[:-1]]
+        for stage, narrow, skip in zip(stages, self.narrow, skips[-2::-1], strict=True):
+            features = functional.interpolate(narrow(stage(features)), scale_factor=2.0) + skip
+        return features

@@ -11,7 +11,15 @@ from htrseg.errors import InputError
 from htrseg.formats.checkpoints import pickled_classes, read_checkpoint
 from htrseg.formats.model_file import ModelFile, fingerprint, is_own, read_model
 from htrseg.models.files import model_path
-from htrseg.models.interfaces import Grouper, InkModel, Recognizer, Segmenter, ThresholdRange, Use
+from htrseg.models.interfaces import (
+    Grounder,
+    Grouper,
+    InkModel,
+    Recognizer,
+    Segmenter,
+    ThresholdRange,
+    Use,
+)
 
 _PLAIN_USE = Use()
 
@@ -42,6 +50,7 @@ METHODS = {
     "mobile-hi-sam": Method("htrseg.models.mobile_hi_sam", ("segmenter", "binarizer")),
     "mobile-sam": Method("htrseg.models.mobile_sam", ("segmenter",)),
     "tga": Method("htrseg.models.tga", ("grouper",)),
+    "grounding": Method("htrseg.models.florence", ("grounder",), heavy=True),
     "crnn": Method("htrseg.models.crnn", ("recognizer",), "top.rec."),
     "yolo": Method("htrseg.models.yolo", ("segmenter",), pickles="ultralytics."),
     "rt-detr": Method("htrseg.models.yolo", ("segmenter",)),
@@ -86,6 +95,10 @@ def load_binarizer(name_or_path: str | PathLike[str] = "ink", use: Use = _PLAIN_
 
 def load_grouper(name_or_path: str | PathLike[str], use: Use = _PLAIN_USE) -> Grouper:
     return _load("grouper", name_or_path, use)
+
+
+def load_grounder(name_or_path: str | PathLike[str], use: Use = _PLAIN_USE) -> Grounder:
+    return _load("grounder", name_or_path, use)
 
 
 def ranges_of(name_or_path: str | PathLike[str]) -> tuple[ThresholdRange, ThresholdRange]:

@@ -43,6 +43,12 @@ def load_tensors(
     network.load_state_dict({name: convert(value) for name, value in tensors.items()}, assign=share)
 
 
+def grown(network: Network, smaller: nn.Module) -> Network:
+    """With the weights of a network that lacks some of its branches."""
+    network.load_state_dict(network.state_dict() | smaller.state_dict())
+    return network
+
+
 def has_bf16(device: torch.device) -> bool:
     """Elsewhere it is emulated, and far slower than float32."""
     if device.type == "cuda":

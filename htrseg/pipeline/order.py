@@ -28,7 +28,7 @@ def arrange(lines: Sequence[Line]) -> list[Region]:
         members, bands = zip(*itertools.compress(waiting, alike), strict=True)
         layout = _levelled(members, bands, direction)
         for group in _regions(layout, blocks_in_order(layout)):
-            regions.append(_region([members[index] for index in group]))
+            regions.append(region_around([members[index] for index in group]))
         waiting = list(itertools.compress(waiting, ~alike))
     if unplaced := [line for line, ribbon in shapes.items() if not ribbon]:
         regions.append(Region(lines=unplaced))
@@ -37,10 +37,11 @@ def arrange(lines: Sequence[Line]) -> list[Region]:
 
 def _as_paragraphs(regions: list[Region]) -> list[Region]:
     """The segmenter's own groups, each in the place of its first line."""
-    groups = defaultdict(list)
-    for line in (line for region in regions for line in region.lines):
-        groups[line.paragraph].append(line)
-    return [_region(lines) for lines in groups.values()]
+    groups: dict[int | Region, list[Line]] = defaultdict(list)
+    for region in regions:
+        for line in region.lines:
+            groups[region if line.paragraph is None else line.paragraph].append(line)
+    return [region_around(lines) for lines in groups.values()]
 
 
 def _main_direction(chords: Points) -> tuple[Points, NDArray[np.bool_]]:
@@ -80,7 +81,7 @@ def _goes_on(layout: Layout, upper: Group, lower: Group, widest_gap: float) -> b
     return bool(aligned and 0 < layout.y[lower[0]] - layout.y[upper[-1]] < widest_gap)
 
 
-def _region(lines: list[Line]) -> Region:
+def region_around(lines: list[Line]) -> Region:
     points = np.vstack([part for line in lines for part in (line.polygon, line.baseline)])
     hull = cv2.convexHull(points.astype(np.float32), returnPoints=False).ravel()
     return Region(polygon=points[hull], lines=lines)

@@ -10,7 +10,7 @@ from htrseg.imaging import Grey, Scan
 from htrseg.models.crnn.canvas import grey_of, on_canvas
 from htrseg.models.crnn.network import Crnn
 from htrseg.models.ctc import best_path
-from htrseg.models.interfaces import Reading
+from htrseg.models.slots import Reading
 from htrseg.models.torch_bridge import Placed
 from htrseg.page import Line
 

@@ -1,20 +1,25 @@
-"""From the network's maps to lines."""
+"""From the network's maps to lines, with their words and paragraphs."""
 
 import itertools
 import math
+from collections.abc import Callable, Collection
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from htrseg.geometry import upward
+from htrseg.geometry import outline_between, upward
 from htrseg.models.lines import maps
-from htrseg.page import Line, Points
+from htrseg.models.lines.paragraphs import PROBES, Edges, paragraphs_of
+from htrseg.page import Line, Points, Word
 from htrseg.ribbon import smooth
 
 _CORE_LOGIT = -0.4
 _FEWEST_CELLS = 4
 _SPECK = 0.04  # the area of a core, in square line heights, that halves its score
+_LIKELY_LINE = 0.5
+_GAP_LOGIT = -0.5
+_NARROWEST_WORD = 0.12  # in line heights
 
 
 def writing_height(output: NDArray[np.float32]) -> float | None:
@@ -27,8 +32,12 @@ def writing_height(output: NDArray[np.float32]) -> float | None:
     return maps.UNIT * math.exp(np.median(sparse[maps.LOG_HEIGHT][haze]))
 
 
-def decode(output: NDArray[np.float32]) -> list[Line]:
-    """A line, in input pixels, for each connected piece of core in maps (C, H, W)."""
+def decode(
+    output: NDArray[np.float32],
+    levels: Collection[str] = (),
+    to_page: Callable[[Points], Points] = np.asarray,
+) -> list[Line]:
+    """A line for each connected piece of core in maps (C, H, W). `to_page` maps input pixels."""
     core = output[maps.CORE] > _CORE_LOGIT
     _, labels = cv2.connectedComponents(core.view(np.uint8), connectivity=4)
     cells = np.flatnonzero(core)
@@ -37,52 +46,103 @@ def decode(output: NDArray[np.float32]) -> list[Line]:
     values = output.reshape(len(output), -1)[:, cells].astype(float)
     points = (np.stack(np.divmod(cells, core.shape[1])[::-1], axis=1) + 0.5) * maps.STRIDE
     ends = np.cumsum(np.bincount(owners)).tolist()
-    return [
-        _line(points[start:end], values[:, start:end])
-        for start, end in itertools.pairwise(ends)
-        if end - start >= _FEWEST_CELLS
-    ]
+    spans = [slice(a, b) for a, b in itertools.pairwise(ends) if b - a >= _FEWEST_CELLS]
+    cores = [_Core(points[span], values[:, span], to_page) for span in spans]
+    lines = [core.line() for core in cores]
+    if "word" in levels:
+        for line, core in zip(lines, cores, strict=True):
+            line.words = core.words()
+    if "paragraph" in levels and lines:
+        likely = np.full(labels.shape, -1)
+        for index, (line, span) in enumerate(zip(lines, spans, strict=True)):
+            likely.flat[cells[span]] = index if (line.score or 0) > _LIKELY_LINE else -1
+        numbers = paragraphs_of(likely, [core.edges() for core in cores])
+        for line, number in zip(lines, numbers, strict=True):
+            line.paragraph = None if line.in_row else number  # a table is grouped as it is read
+    return lines
 
 
-def _line(points: Points, values: NDArray[np.float64]) -> Line:
-    """From a core's cells (N, 2) and their values (C, N)."""
-    means = values.mean(axis=1)
-    height = maps.UNIT * math.exp(means[maps.LOG_HEIGHT])
-    along = _chord(points, means[[maps.ALONG_X, maps.ALONG_Y]], height)
-    frame = np.array([along, upward(along)])
-    x, y = frame @ points.T
+class _Core:
+    """A core's cells (N, 2) and their values (C, N), seen along the line."""
 
-    start, end = x.min() - maps.STRIDE / 2, x.max() + maps.STRIDE / 2
-    count = max(1, int((end - start) / max(height / 2, 2 * maps.STRIDE)))
-    bins = ((x - start) * (count / (end - start))).astype(int)
-    cells = np.bincount(bins)
+    def __init__(
+        self, points: Points, values: NDArray[np.float64], to_page: Callable[[Points], Points]
+    ) -> None:
+        self._points, self._values, self._to_page = points, values, to_page
+        self._means = means = values.mean(axis=1)
+        self._height = maps.UNIT * math.exp(means[maps.LOG_HEIGHT])
+        along = _chord(points, means[[maps.ALONG_X, maps.ALONG_Y]], self._height)
+        self._frame = np.array([along, upward(along)])
+        self._x, self._y = self._frame @ points.T
+        self._start, self._end = self._x.min() - maps.STRIDE / 2, self._x.max() + maps.STRIDE / 2
+        self._inset = maps.CORE_INSET * self._height
+        # Distances are measured across the writing, which on a curve is not across the chord.
+        directions = values[[maps.ALONG_X, maps.ALONG_Y]]
+        cosine = (np.abs(along @ directions) / (np.hypot(*directions) + 1e-6)).clip(0.5, 1)
+        self._reach = values * (maps.UNIT / cosine)
 
-    def binned(value: NDArray[np.float64]) -> NDArray[np.float64]:
-        mean = np.bincount(bins, value) / cells
-        return np.concatenate([mean[:1], mean, mean[-1:]])
+    def line(self) -> Line:
+        mean, y, reach = self._binning(max(self._height / 2, 2 * maps.STRIDE)), self._y, self._reach
 
-    # Distances are measured across the writing, which on a curve is not across the chord.
-    directions = values[[maps.ALONG_X, maps.ALONG_Y]]
-    cosine = (np.abs(along @ directions) / (np.hypot(*directions) + 1e-6)).clip(0.5, 1)
-    reach = values * (maps.UNIT / cosine)
-    x = binned(x)
-    x[0], x[-1] = start - maps.CORE_INSET * height, end + maps.CORE_INSET * height
-    base = binned(y - reach[maps.TO_BASELINE])
-    trend = np.interp(x, x[[1, -2]], base[[1, -2]])
-    base = smooth(base - trend, 1.5) + trend
-    top = np.maximum(binned(y + reach[maps.TO_TOP]), base + 1)
-    bottom = np.minimum(binned(y - reach[maps.TO_BOTTOM]), base - 1)
+        def binned(value: NDArray[np.float64]) -> NDArray[np.float64]:
+            means = mean(value)
+            return np.concatenate([means[:1], means, means[-1:]])
 
-    def curve(heights: NDArray[np.float64]) -> Points:
-        path = np.stack([x, heights], axis=1).astype(np.float32)
-        return cv2.approxPolyDP(path, 0.04 * height, closed=False)[:, 0] @ frame
+        x = binned(self._x)
+        x[0], x[-1] = self._start - self._inset, self._end + self._inset
+        base = binned(y - reach[maps.TO_BASELINE])
+        trend = np.interp(x, x[[1, -2]], base[[1, -2]])
+        base = smooth(base - trend, 1.5) + trend
+        top = np.maximum(binned(y + reach[maps.TO_TOP]), base + 1)
+        bottom = np.minimum(binned(y - reach[maps.TO_BOTTOM]), base - 1)
+        self._outline = x, top, bottom
 
-    return Line(
-        polygon=np.vstack([curve(top), curve(bottom)[::-1]]),
-        baseline=curve(base),
-        score=_score(values[maps.CORE], height),
-        in_row=bool(means[maps.ROW] > 0),
-    )
+        def curve(heights: NDArray[np.float64]) -> Points:
+            path = np.stack([x, heights], axis=1).astype(np.float32)
+            return cv2.approxPolyDP(path, 0.04 * self._height, closed=False)[:, 0] @ self._frame
+
+        return Line(
+            polygon=self._to_page(np.vstack([curve(top), curve(bottom)[::-1]])),
+            baseline=self._to_page(curve(base)),
+            score=_score(self._values[maps.CORE], self._height),
+            in_row=bool(self._means[maps.ROW] > 0),
+        )
+
+    def words(self) -> list[Word]:
+        """The stretches between gaps, within the outline that `line` has drawn."""
+        mean, (nodes, highest, lowest) = self._binning(maps.STRIDE), self._outline
+        inked = mean(self._values[maps.GAP]) < _GAP_LOGIT
+        x = np.linspace(self._start, self._end, len(inked) + 1)
+        x[0], x[-1] = nodes[0], nodes[-1]
+        runs = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2)
+        runs = runs[x[runs[:, 1]] - x[runs[:, 0]] > _NARROWEST_WORD * self._height].tolist()
+        x = x.repeat(2)[1:-1]  # both edges of each bin
+        top = mean(self._y + self._reach[maps.WORD_TOP]).repeat(2)
+        bottom = mean(self._y - self._reach[maps.WORD_BOTTOM]).repeat(2)
+        bottom = np.maximum(bottom, np.interp(x, nodes, lowest))
+        top = np.maximum(np.minimum(top, np.interp(x, nodes, highest)), bottom + 1)
+        top, bottom = (self._to_page(np.stack([x, y], axis=1) @ self._frame) for y in (top, bottom))
+        tolerance = 0.06 * self._height * math.dist(top[0], top[-1]) / (x[-1] - x[0])
+        return [
+            Word(polygon=outline_between(top[2 * a : 2 * b], bottom[2 * a : 2 * b], tolerance))
+            for a, b in runs or [(0, len(inked))]
+        ]
+
+    def edges(self) -> Edges:
+        reach, order = maps.PARAGRAPH_REACH * self._height / 2, self._x.argsort()
+        return Edges(
+            self._points[order[(2 * np.arange(PROBES) + 1) * len(order) // (2 * PROBES)]],
+            self._frame[1] * self._height,
+            self._values[maps.OPENS, self._x < self._start + reach + maps.STRIDE].mean(),
+            self._values[maps.CLOSES, self._x > self._end - reach - maps.STRIDE].mean(),
+        )
+
+    def _binning(self, width: float) -> Callable[[NDArray[np.float64]], NDArray[np.float64]]:
+        """From a value for each cell to its means in bins along the line. No bin is empty."""
+        length = self._end - self._start
+        bins = ((self._x - self._start) * (max(1, int(length / width)) / length)).astype(int)
+        cells = np.bincount(bins)
+        return lambda value: np.bincount(bins, value) / cells
 
 
 def _chord(points: Points, predicted: Points, height: float) -> Points:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from htrseg.models.layers import Pyramid, Residual, context_block, convolution, narrowing, normed
-from htrseg.models.lines.maps import CORE
+from htrseg.models.lines.maps import CORE, LEVEL_MAPS, MAPS
 
 
 def _local_block(width: int) -> Residual:
@@ -13,7 +15,7 @@ def _local_block(width: int) -> Residual:
 
 
 class LineNetwork(Pyramid):
-    def __init__(self, widths: list[int], context_blocks: int, outputs: int) -> None:
+    def __init__(self, widths: list[int], context_blocks: int, levels: bool) -> None:
         super().__init__()
         by2, by4, by8, by16, by32 = widths
         self.down = nn.ModuleList(
@@ -35,14 +37,21 @@ class LineNetwork(Pyramid):
                 convolution(by4, by4),
             ]
         )
-        self.head = nn.Conv2d(by4, 4 * outputs, 1)
+        self.head = nn.Conv2d(by4, 4 * len(MAPS), 1)
         assert self.head.bias is not None
         nn.init.constant_(self.head.bias[4 * CORE : 4 * CORE + 4], -2)  # most of a page is no core
+        # A last stage of their own, so that words and paragraphs take nothing from lines.
+        self.levels = convolution(by4, by4) if levels else None
+        self.head_levels = nn.Conv2d(by4, 4 * len(LEVEL_MAPS), 1) if levels else None
 
     def forward(self, images: Tensor) -> Tensor:
-        """Grey images (B, H, W), with sides multiples of 32, to maps (B, outputs, H / 2, W / 2)."""
-        return super().forward(images[:, None] / 64 - 2.5)
+        """Grey images (B, H, W), with sides multiples of 32, to maps (B, C, H / 2, W / 2)."""
+        merged = self.merged(images[:, None] / 64 - 2.5)
+        output = self.head(self.up[-1](merged))
+        if self.levels and self.head_levels:
+            output = torch.cat([output, self.head_levels(self.levels(merged))], dim=1)
+        return functional.pixel_shuffle(output, 2)
 
 
 def build(settings: dict[str, Any]) -> LineNetwork:
-    return LineNetwork(settings["widths"], settings["context_blocks"], len(settings["maps"]))
+    return LineNetwork(settings["widths"], settings["context_blocks"], bool(settings.get("levels")))

@@ -41,16 +41,15 @@ class LineSegmenter:
 
     def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:
         self._engine = engine
-        self._line_height = settings["line_height"]
+        self._line_height, self._levels = settings["line_height"], settings.get("levels", ())
         self.thresholds = Thresholds(**settings["thresholds"])
 
     def candidates(self, scan: Scan) -> list[Line]:
         image = scan.grey
         output, size = self._look_at_best_scale(image)
-        lines, page_size = decode(output), np.array(image.shape[::-1])
-        for line in lines:
-            line.polygon = (line.polygon * page_size / size).clip(0, page_size - 1)
-            line.baseline = (line.baseline * page_size / size).clip(0, page_size - 1)
+        page_size = np.array(image.shape[::-1])
+        scale, corner = page_size / size, page_size - 1
+        lines = decode(output, self._levels, lambda points: (points * scale).clip(0, corner))
         lines = [line for line in lines if np.ptp(line.polygon, axis=0).min() >= 2]
         lines.sort(key=lambda line: -(line.score or 0))
         overlaps = Overlaps([line.polygon for line in lines])

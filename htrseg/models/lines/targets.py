@@ -1,4 +1,4 @@
-"""From true lines to the maps that the network should give, and the loss between the two."""
+"""From true lines to the maps that the network should give."""
 
 from collections.abc import Sequence
 
@@ -6,23 +6,23 @@ import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
-from torch.nn import functional
 
 from htrseg.geometry import upward
 from htrseg.models.lines import maps
+from htrseg.models.lines.levels import Levels
 from htrseg.ribbon import Ribbon
 
-CORE_WEIGHT, SHAPE_WEIGHT = len(maps.MAPS), len(maps.MAPS) + 1
-CHANNELS = len(maps.MAPS) + 2
+CORE_WEIGHT, SHAPE_WEIGHT = maps.CLOSES + 1, maps.CLOSES + 2
+CHANNELS = maps.CLOSES + 3
 
 _POINT, _ALONG = slice(0, 2), slice(2, 4)
-_RISE, _TOP, _BOTTOM, _HEIGHT, _BAND, _FROM_END, _ROW, _WEIGHT, _LINE = range(4, 13)
-_LENGTHS = slice(_RISE, _FROM_END + 1)
+_RISE, _TOP, _BOTTOM, _HEIGHT, _BAND, _FROM_END, _WORD_TOP, _WORD_BOTTOM = range(4, 12)
+_GAP, _OPENS, _CLOSES, _ROW, _WEIGHT, _LINE = range(12, 18)
+_LENGTHS = slice(_RISE, _WORD_BOTTOM + 1)
 
 
 def core_points(
-    ribbons: Sequence[Ribbon], page_height: float, rows: Sequence[bool]
+    ribbons: Sequence[Ribbon], page_height: float, rows: Sequence[bool], levels: Sequence[Levels]
 ) -> NDArray[np.float32]:
     """A table of close points along the middle of each line's core, with the line's shape there."""
     tables = []
@@ -46,6 +46,9 @@ def core_points(
         # A short line counts as much in the score as a long one.
         table[:, _WEIGHT] = np.clip((10 * page_height / ribbon.length) ** 0.5, 1, 3)
         table[:, _ROW], table[:, _LINE] = rows[index], index + 1
+        gap, top, bottom, opens, closes = levels[index].along(distances, ribbon.height)
+        table[:, _WORD_TOP], table[:, _WORD_BOTTOM] = top - rise, rise - bottom
+        table[:, _GAP], table[:, _OPENS], table[:, _CLOSES] = gap, opens, closes
         tables.append(table)
     return np.vstack(tables)
 
@@ -69,6 +72,7 @@ def piece(table: NDArray[np.float32], middle: int, length: float) -> NDArray[np.
     line, ahead = line[kept], ahead[kept]
     line[:, _FROM_END] = np.minimum(ahead - ahead.min(), ahead.max() - ahead)
     line[:, _WEIGHT], line[:, _ROW] = 2, 0
+    line[:, [_OPENS, _CLOSES]] = np.nan
     return line
 
 
@@ -79,7 +83,10 @@ def with_line(table: NDArray[np.float32], line: NDArray[np.float32]) -> NDArray[
 
 
 def draw(table: NDArray[np.float32], width: int, height: int) -> NDArray[np.float16]:
-    """Targets and loss weights (CHANNELS, height / 2, width / 2) for an input of that size."""
+    """Targets and loss weights (CHANNELS, height / 2, width / 2) for an input of that size.
+
+    A target is NaN where the page does not have its level.
+    """
     rows, columns = height // maps.STRIDE, width // maps.STRIDE
     target = np.zeros((CHANNELS, rows * columns), np.float32)
     target[CORE_WEIGHT] = 1
@@ -130,31 +137,13 @@ def _fill(
         maps.TO_BOTTOM: (near[_BOTTOM] + up) / maps.UNIT,
         maps.LOG_HEIGHT: np.log(near[_HEIGHT] / maps.UNIT),
         maps.ROW: near[_ROW],
+        maps.GAP: near[_GAP],
+        maps.WORD_TOP: (near[_WORD_TOP] - up) / maps.UNIT,
+        maps.WORD_BOTTOM: (near[_WORD_BOTTOM] + up) / maps.UNIT,
+        maps.OPENS: near[_OPENS],
+        maps.CLOSES: near[_CLOSES],
         CORE_WEIGHT: np.maximum(near[_WEIGHT], np.float32(3) * (contested | (from_end < 0))),
         SHAPE_WEIGHT: near[_WEIGHT] * (np.abs(up) < 1.3 * half_width + 1) * (from_end > -2),
     }
     for channel, value in values.items():
         target[channel, cells] = value
-
-
-def line_loss(output: Tensor, target: Tensor) -> Tensor:
-    """Between the network's maps (B, len(MAPS), H, W) and `draw`'s (B, CHANNELS, H, W)."""
-    output, target = output.contiguous(), target.float()
-    logit, core, weight = output[:, maps.CORE], target[:, maps.CORE], target[:, CORE_WEIGHT]
-    cross_entropy = functional.binary_cross_entropy_with_logits(logit, core, weight)
-    found = logit.sigmoid()
-    dice = (weight * (found - core) ** 2).sum() / ((weight * (found**2 + core**2)).sum() + 1)
-
-    error = (output - target[:, : len(maps.MAPS)]).abs()
-    per_height = (-target[:, maps.LOG_HEIGHT]).exp().clamp(max=2)
-    outline = slice(maps.TO_TOP, maps.TO_BOTTOM + 1)
-    # An outline that cuts an ascender off is worse than one that is a little wide.
-    too_tight = (target[:, outline] - output[:, outline]).clamp(min=0)
-    distances = 2 * error[:, maps.TO_BASELINE] + (0.8 * error[:, outline] + 0.3 * too_tight).sum(1)
-    direction = error[:, maps.ALONG_X] + error[:, maps.ALONG_Y]
-    row = functional.binary_cross_entropy_with_logits(
-        output[:, maps.ROW], target[:, maps.ROW], reduction="none"
-    )
-    shape = distances * per_height + 0.5 * direction + error[:, maps.LOG_HEIGHT] + 0.3 * row
-    on_lines = target[:, SHAPE_WEIGHT]
-    return 2 * cross_entropy + dice + 0.5 * (shape * on_lines).sum() / (on_lines.sum() + 1)

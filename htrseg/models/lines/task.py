@@ -2,8 +2,8 @@
 
 import itertools
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,7 @@ from htrseg.geometry import upward
 from htrseg.metrics import LineCounts
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
+from htrseg.models.interfaces import locator
 from htrseg.models.learning import (
     Batch,
     Draw,
@@ -29,10 +30,15 @@ from htrseg.models.learning import (
 )
 from htrseg.models.lines import maps, targets
 from htrseg.models.lines.crops import Crops, Sheet
+from htrseg.models.lines.levels import levels_of
+from htrseg.models.lines.loss import line_loss
 from htrseg.models.lines.network import build
 from htrseg.models.lines.segmenter import LineSegmenter
-from htrseg.models.torch_bridge import load_tensors
+from htrseg.models.registry import load_recognizer
+from htrseg.models.torch_bridge import grown, load_tensors
 from htrseg.ribbon import Ribbon, ribbons
+
+_aligner = cache(lambda name: locator(load_recognizer(name)))
 
 
 class Settings(Section):
@@ -41,6 +47,7 @@ class Settings(Section):
     line_height: float = Field(ge=8)
     thresholds: StoredThresholds
     maps: list[str] = Field(list(maps.MAPS))
+    levels: list[Literal["word", "paragraph"]] = Field([])
 
 
 class Options(Section):
@@ -48,6 +55,7 @@ class Options(Section):
     crop: int = Field(ge=128, multiple_of=maps.INPUT_MULTIPLE)
     augment: float = Field(ge=0)
     paste: float = Field(ge=0)
+    aligner: str | None = None
 
 
 class Task:
@@ -59,10 +67,13 @@ class Task:
         settings, self._options = checked_sections(sections, Settings, Options)
         self.settings = settings.model_dump()
         self.free_axes = [0, 1, 2]
+        if self._options.aligner:
+            _aligner(self._options.aligner)  # a wrong name should fail once, not on each page
 
     def prepare(self, example: Example) -> Prepared:
         page = example.page
-        found = [ribbon for ribbon in ribbons(page.lines) if ribbon]
+        shaped = {n: r for n, r in zip(page.lines, ribbons(page.lines), strict=True) if r}
+        found = list(shaped.values())
         if not found:
             return Prepared(None, 0, 0, len(page.lines))
         height = _typical_height(found)
@@ -71,17 +82,23 @@ class Task:
         while len(pyramid) < 4 and min(pyramid[-1].shape) >= 4:
             pyramid.append(shrink(pyramid[-1], 0.5))
         rows = [_beside(a, b, height) for a, b in itertools.pairwise(found)] + [False]
-        cores = targets.transformed(targets.core_points(found, height, rows), np.eye(2, 3) * scale)
+        aligner = _aligner(self._options.aligner) if self._options.aligner else None
+        levels = list(levels_of(page, shaped, example.scan, aligner).values())
+        cores = targets.core_points(found, height, rows, levels)
+        cores = targets.transformed(cores, np.eye(2, 3) * scale)
         sheet = Sheet(pyramid, cores, height * scale)
         area = pyramid[0].size * (self.settings["line_height"] / sheet.line_height) ** 2
         batches = area / (self._options.batch * self._options.crop**2)
-        return Prepared(sheet, batches, len(found), len(page.lines) - len(found))
+        marks = {"word" for line in levels if line.shapes is not None}
+        marks |= {"paragraph" for line in levels if line.opens is not None}
+        return Prepared(sheet, batches, len(found), len(page.lines) - len(found), frozenset(marks))
 
     def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
-        network = build(self.settings)
+        before = build(self.settings)
         if start:
-            load_tensors(network, start.tensors)
-        return network, []
+            load_tensors(before, start.tensors)
+        levels = self.settings["levels"] = sorted({*self.settings["levels"], *marks}, reverse=True)
+        return grown(build(self.settings), before), [f"Levels: {', '.join(['line', *levels])}"]
 
     def sampler(self, pages: Sequence[Sheet], weights: Sequence[float]) -> Draw:
         options, height = self._options, self.settings["line_height"]
@@ -95,7 +112,7 @@ class Task:
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         images = degrade(batch["images"], self._options.augment, stroke=0.6)
-        return targets.line_loss(network(images), batch["targets"])
+        return line_loss(network(images), batch["targets"])
 
     def count(self, engine: Engine, example: Example) -> LineCounts:
         return count_found(LineSegmenter(engine, self.settings), example)

@@ -53,9 +53,12 @@ class Batches:
         count, width = batch_shape(rung + stretch, self._pixels)
         drawn = random.choice(len(self._samples[rung]), count, p=self._chances[rung])
         samples = [self._samples[rung][index] for index in drawn]
-        cuts = [
-            distorted(sample, self._settings, self._augment, _WIDTH_RATIO**stretch, width, random)
-            for sample in samples
-        ]
+        cuts, extents = zip(
+            *(
+                distorted(s, self._settings, self._augment, _WIDTH_RATIO**stretch, width, random)
+                for s in samples
+            ),
+            strict=True,
+        )
         labels = labels_of([sample.text for sample in samples], self._settings["alphabet"])
-        return {"images": strips.stack(cuts, width), **labels}
+        return {"images": strips.stack(cuts, width), "extents": np.concatenate(extents), **labels}

@@ -1,46 +1,53 @@
-"""From a line's logits to its text, its words and where they are."""
-
-import re
-import unicodedata
+"""From a line's output to its slots."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from htrseg.models.ctc import best_path
-from htrseg.models.interfaces import Reading
-from htrseg.page import Word
+from htrseg.models.ctc import BLANK
+from htrseg.models.slots import BOTTOM, END, START, TOP
 from htrseg.ribbon import Ribbon
 
+EXTENT_UNIT = 8.0
+"""Pixels of a strip to a unit of the network's extents."""
 
-def reading(
-    logits: NDArray[np.float32], alphabet: str, ribbon: Ribbon, start: float, frame: float
-) -> Reading:
-    """The first frame begins at the distance `start` along the ribbon, and each is `frame` long."""
-    raw, middles, probabilities = best_path(logits, alphabet)
-    found = [match.span() for match in re.finditer(r"\S+", raw)]
-    if not found:
-        return Reading("", 0.0, [])
-
-    first, last = (np.array(found) - [0, 1]).T
-    spans = _word_spans(start + middles * frame, first, last, ribbon)
-    sums = np.concatenate([[0], np.cumsum(probabilities)])
-    confidences = ((sums[last + 1] - sums[first]) / (last + 1 - first)).clip(0, 1).tolist()
-    words = [
-        Word(text=unicodedata.normalize("NFC", raw[a:b]), polygon=polygon, confidence=confidence)
-        for (a, b), polygon, confidence in zip(
-            found, ribbon.sections(spans), confidences, strict=True
-        )
-    ]
-    return Reading(" ".join(word.text for word in words), float(probabilities.mean()), words)
+_DOUBT = 4.5  # how far below the blank's logit a character still earns a slot
 
 
-def _word_spans(
-    places: NDArray[np.float64], first: NDArray[np.intp], last: NDArray[np.intp], ribbon: Ribbon
+def peaks(logits: NDArray[np.float32]) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """From (T, classes): a frame for each character that may be there, and its chances."""
+    rival = logits[:, 1:].argmax(axis=1) + 1
+    lead = logits[np.arange(len(logits)), rival] - logits[:, BLANK]
+    inked, same = lead > 0, rival[1:] == rival[:-1]
+    kept = lead > -_DOUBT
+    kept[1:] &= inked[1:] | ~(same & inked[:-1])  # the flanks of a peak are no second character
+    kept[:-1] &= inked[:-1] | ~(same & inked[1:])
+    frames = np.flatnonzero(kept)
+    runs = np.concatenate([[0], np.cumsum(~(same & kept[1:] & kept[:-1]))])[frames]
+    order = np.lexsort([-lead[frames], runs])
+    frames = frames[order[np.diff(runs, prepend=-1) > 0]]
+    rows = np.exp(logits[frames] - logits[frames].max(axis=1, keepdims=True))
+    return frames, rows / rows.sum(axis=1, keepdims=True)
+
+
+def learned_extents(
+    reach: NDArray[np.float32], places: NDArray[np.float64], pixel: tuple[float, float], rise: float
 ) -> NDArray[np.float64]:
-    """CTC marks a point late in each letter; a word reaches a little past its outer two."""
-    steps = (last - first).sum()
-    letter = (places[last] - places[first]).sum() / steps if steps else ribbon.height / 2
-    borders = np.concatenate([[0], (places[last[:-1]] + places[first[1:]]) / 2, [ribbon.length]])
-    left = np.maximum(places[first] - 0.75 * letter, borders[:-1])
-    right = np.minimum(places[last] + 0.3 * letter, borders[1:])
-    return np.stack([left, np.maximum(right, left + 1)], axis=1)
+    """From the network's (N, 4), at places along a strip whose middle is `rise` above the baseline.
+
+    `pixel` is the width and the height on the page of a pixel of the strip.
+    """
+    extents = reach * (EXTENT_UNIT * np.repeat(pixel, 2))
+    extents[:, :2] += places[:, None]
+    extents[:, 2:] += rise
+    extents[:, [END, TOP]] = np.maximum(extents[:, [END, TOP]], extents[:, [START, BOTTOM]] + 1)
+    return extents
+
+
+def guessed_extents(
+    places: NDArray[np.float64], inked: NDArray[np.bool_], ribbon: Ribbon
+) -> NDArray[np.float64]:
+    """For a network that has learned none. CTC marks a point late in each letter."""
+    steps = np.diff(places[inked])
+    letter = steps.mean() if len(steps) else ribbon.height / 2
+    above, below = ribbon.reach(places)
+    return np.column_stack([places - 0.7 * letter, places + 0.3 * letter, -below, above])

@@ -27,9 +27,30 @@ class _GatedBlock(nn.Module):
         return steps + self.dropout(self.shrink(self.dropout(functional.silu(gate) * value)))
 
 
+class _Extents(nn.Module):
+    """Looks at the reader's features without changing them, so that it cannot harm the reading."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.fold = nn.Linear(inputs, width)
+        self.body = nn.Sequential(*(_GatedBlock(width, 0) for _ in range(3)))
+        self.head = nn.Linear(width, 4 * FRAMES_PER_STEP)
+
+    def forward(self, *features: Tensor) -> Tensor:
+        """Any (B, 1, T, C) to (B, T, 4 * FRAMES_PER_STEP)."""
+        steps = self.body(self.fold(torch.cat(features, dim=3).detach()))[:, 0]
+        return self.head(steps)
+
+
 class TextNetwork(nn.Module):
     def __init__(
-        self, height: int, widths: list[int], blocks: int, dropout: float, classes: int
+        self,
+        height: int,
+        widths: list[int],
+        blocks: int,
+        dropout: float,
+        classes: int,
+        extents: bool,
     ) -> None:
         super().__init__()
         by2, by4, by8, body = widths
@@ -45,15 +66,21 @@ class TextNetwork(nn.Module):
         self.body = nn.Sequential(*(_GatedBlock(body, dropout) for _ in range(blocks)))
         self.norm = nn.LayerNorm(body)
         self.head = nn.Linear(body, classes * FRAMES_PER_STEP)
+        self.extents = _Extents(by8 * height // 8 + body, 96) if extents else None
 
     def forward(self, images: Tensor) -> Tensor:
-        """Grey lines (B, H, W), W a multiple of 8, to logits (B, 3 W / 8, classes)."""
+        """Grey lines (B, H, W), W a multiple of 8, to logits (B, 3 W / 8, classes).
+
+        Four more channels, if it has them, are the extent of the character that a frame marks.
+        """
         features = self.stem(_even_contrast(images[:, None]))
         columns = features.permute(0, 3, 2, 1).flatten(2)[:, None]
         steps = self.norm(self.body(self.fold(self.dropout(columns))))
         # Rows are grouped by class, so that new characters add rows at the end.
-        logits = self.head(steps[:, 0]).unflatten(2, (-1, FRAMES_PER_STEP))
-        return logits.transpose(2, 3).flatten(1, 2)
+        output = self.head(steps[:, 0])
+        if self.extents:
+            output = torch.cat([output, self.extents(columns, steps)], dim=2)
+        return output.unflatten(2, (-1, FRAMES_PER_STEP)).transpose(2, 3).flatten(1, 2)
 
 
 def _even_contrast(images: Tensor) -> Tensor:
@@ -69,4 +96,5 @@ def _even_contrast(images: Tensor) -> Tensor:
 
 def build(settings: dict[str, Any]) -> TextNetwork:
     sizes = {key: settings[key] for key in ("height", "widths", "blocks", "dropout")}
-    return TextNetwork(**sizes, classes=len(settings["alphabet"]) + 1)
+    classes = len(settings["alphabet"]) + 1
+    return TextNetwork(**sizes, classes=classes, extents=settings.get("extents", False))

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from htrseg.crops import bands, layout
+from htrseg.crops import Band, bands, layout
 from htrseg.imaging import Scan
 from htrseg.models.engine import Engine
-from htrseg.models.interfaces import Reading
+from htrseg.models.slots import Reading, Slots, reading
 from htrseg.models.text import strips
-from htrseg.models.text.decoding import reading
-from htrseg.page import Line
+from htrseg.models.text.decoding import guessed_extents, learned_extents, peaks
+from htrseg.page import Line, Points
 from htrseg.ribbon import CELL, straighten
 
 _WIDTH_MULTIPLE = 32
@@ -26,6 +28,9 @@ class TextRecognizer:
         self._height, self._margin = settings["height"], settings["margin"]
 
     def read(self, scan: Scan, lines: Sequence[Line]) -> list[Reading | None]:
+        return [None if slots is None else reading(slots) for slots in self.locate(scan, lines)]
+
+    def locate(self, scan: Scan, lines: Sequence[Line]) -> list[Slots | None]:
         # A line's padding depends on its own width alone, so its neighbours cannot change it.
         groups, corner = defaultdict(list), np.array(scan.grey.shape[::-1]) - 1
         for index, band in enumerate(bands(scan.grey, lines, self._crop, self._margin)):
@@ -34,16 +39,33 @@ class TextRecognizer:
                 width = strips.padded_width((len(distances) - 1) * CELL, _WIDTH_MULTIPLE)
                 groups[width].append((index, band, distances, band.ribbon.grid(distances, rises)))
 
-        readings: list[Reading | None] = [None] * len(lines)
+        found: list[Slots | None] = [None] * len(lines)
         for width, group in groups.items():
             size = max(1, _BATCH_PIXELS // width)
             for batch in (group[at : at + size] for at in range(0, len(group), size)):
                 cuts = [straighten(band.image, grid) for _, band, _, grid in batch]
                 outputs = self._engine(strips.stack(cuts, width))
-                for (index, band, distances, _), logits in zip(batch, outputs, strict=True):
-                    frame = (distances[1] - distances[0]) * (width / CELL) / len(logits)
-                    read = reading(logits, self._alphabet, band.ribbon, distances[0], frame)
-                    for word in read.words:
-                        word.polygon = (word.polygon + band.origin).clip(0, corner)
-                    readings[index] = read
-        return readings
+                for (index, band, distances, _), output in zip(batch, outputs, strict=True):
+                    pixel = (distances[1] - distances[0]) / CELL
+                    places = (np.arange(len(output)) + 0.5) * (width / len(output) * pixel)
+                    found[index] = self._slots(output, band, places + distances[0], pixel, corner)
+        return found
+
+    def _slots(
+        self,
+        output: NDArray[np.float32],
+        band: Band,
+        places: NDArray[np.float64],
+        pixel: float,
+        corner: Points,
+    ) -> Slots:
+        """`places` are the frames' distances along the ribbon."""
+        ribbon, classes = band.ribbon, len(self._alphabet) + 1
+        frames, chances = peaks(output[:, :classes])
+        if output.shape[1] > classes:
+            size = pixel, ribbon.height * self._margin / self._height
+            extents = learned_extents(output[frames, classes:], places[frames], size, ribbon.middle)
+        else:
+            extents = guessed_extents(places[frames], chances.argmax(axis=1) > 0, ribbon)
+        on_page = replace(ribbon, points=ribbon.points + band.origin)
+        return Slots(self._alphabet, chances, extents, on_page, corner)

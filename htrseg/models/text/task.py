@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from htrseg.crops import CropKind, bands, has_room, layout
+from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
 from htrseg.imaging import Scan
 from htrseg.metrics import TextCounts, match_lines, normalize
@@ -30,12 +31,16 @@ from htrseg.models.learning import (
 )
 from htrseg.models.registry import load_segmenter
 from htrseg.models.text.batches import Batches, batch_shape, rung_of
+from htrseg.models.text.extents import extent_loss, true_extents
 from htrseg.models.text.network import FRAMES_PER_STEP, build
 from htrseg.models.text.recognizer import TextRecognizer
 from htrseg.models.text.samples import Sample, blotted
-from htrseg.models.torch_bridge import load_tensors
+from htrseg.models.torch_bridge import grown, load_tensors
 from htrseg.page import Line
 from htrseg.ribbon import CELL, Ribbon, ribbons
+
+_EXTENT_WEIGHT = 0.3
+_GLYPHS = "glyphs"  # among a page's characters, the mark that it has their extents too
 
 _segmenter = cache(load_segmenter)
 
@@ -48,6 +53,7 @@ class Settings(Section):
     dropout: float = Field(ge=0, lt=1)
     crop: CropKind = "straightened"
     alphabet: str = ""
+    extents: bool = False
 
 
 class Options(Section):
@@ -55,6 +61,7 @@ class Options(Section):
     augment: float = Field(ge=0)
     consistency: float = Field(ge=0)
     segmenter: str | None
+    only_extents: bool = False
 
 
 class Task:
@@ -87,18 +94,27 @@ class Task:
                 ribbon, other = band.ribbon, found.get(line)
                 width = (len(layout(ribbon, height, margin)[0]) - 1) * CELL
                 cuts = [ribbon, other] if other and _same_ends(ribbon, other) else [ribbon]
-                samples.append(Sample(band.image, cuts, text, width))
+                extents = [true_extents(line, text, band, cut, scale) for cut in cuts]
+                samples.append(Sample(band.image, cuts, text, width, extents))
         batches = sum(1 / batch_shape(rung_of(s), self._options.batch_pixels)[0] for s in samples)
         characters = frozenset("".join(sample.text for sample in samples))
+        characters |= {_GLYPHS for sample in samples if sample.extents[0] is not None}
         return Prepared(samples, batches, len(samples), len(page.lines) - len(samples), characters)
 
     def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
-        self.settings["alphabet"], remarks = ctc.extended(self.settings["alphabet"], marks)
-        network, classes = build(self.settings), len(self.settings["alphabet"]) + 1
+        settings = self.settings
+        settings["alphabet"], remarks = ctc.extended(settings["alphabet"], marks - {_GLYPHS})
+        before, classes = build(settings), len(settings["alphabet"]) + 1
         if start:
-            load_tensors(
-                network, ctc.with_classes(start.tensors, ["head"], classes, FRAMES_PER_STEP)
-            )
+            tensors = ctc.with_classes(start.tensors, ["head"], classes, FRAMES_PER_STEP)
+            load_tensors(before, tensors)
+        settings["extents"] |= _GLYPHS in marks
+        network = grown(build(settings), before)
+        if self._options.only_extents:
+            if _GLYPHS not in marks:
+                raise InputError("data.only_extents needs truth with glyphs")
+            for name, parameter in network.named_parameters():
+                parameter.requires_grad = name.startswith("extents")
         return network, remarks
 
     def sampler(self, pages: Sequence[list[Sample]], weights: Sequence[float]) -> Draw:
@@ -109,7 +125,9 @@ class Task:
         augment, consistency = self._options.augment, self._options.consistency
         views = 2 if consistency else 1
         images = blotted(batch["images"].repeat(views, 1, 1), 0.025 * views * augment)
-        scores = network(degrade(images, augment, stroke=1.0)).log_softmax(2)
+        output = network(degrade(images, augment, stroke=1.0))
+        classes = len(self.settings["alphabet"]) + 1
+        scores = output[..., :classes].log_softmax(2)
         total = functional.ctc_loss(
             scores.transpose(0, 1),
             batch["labels"].repeat(views),
@@ -124,7 +142,11 @@ class Task:
             total += consistency * functional.kl_div(
                 scores, other, reduction="sum", log_target=True
             )
-        return total / (views * len(batch["labels"]))
+        total = total / (views * len(batch["labels"]))
+        if self.settings["extents"]:
+            first = slice(len(batch["images"]))
+            total += _EXTENT_WEIGHT * extent_loss(output[first, :, classes:], scores[first], batch)
+        return total
 
     def count(self, engine: Engine, example: Example) -> TextCounts:
         return count_read(TextRecognizer(engine, example.settings(self.settings)), example)

@@ -1,0 +1,57 @@
+"""Plain text that belongs to a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from htrseg.errors import InputError
+from htrseg.formats.folders import absolute, list_folder
+from htrseg.formats.inputs import PageSource
+
+_MOST_BYTES = 2_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transcribed(PageSource):
+    text: Path | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return super().files + ([self.text] if self.text else [])
+
+
+def read_transcription(path: Path) -> str:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path}: a page's text can have {_MOST_BYTES // 10**6} MB at most")
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise InputError(f"{path}: this is not UTF-8; save it as that") from error
+    if "\0" in text:
+        raise InputError(f"{path}: this is not UTF-8 text; save it as that")
+    return text
+
+
+def with_transcriptions(sources: Sequence[PageSource], place: Path | None) -> list[Transcribed]:
+    """Each page with its `NAME.txt`: beside its image, or in a folder. One file serves them all."""
+    if place and not place.exists():
+        raise InputError(f"{place}: no such file or folder")
+    if place and not place.is_dir():
+        return [Transcribed(**vars(source), text=absolute(place)) for source in sources]
+
+    @cache
+    def texts_in(folder: Path) -> dict[str, Path]:
+        files = list_folder(folder)[1] if folder.is_dir() else []
+        texts = [file for file in files if file.suffix.lower() == ".txt"]
+        return {file.stem.casefold(): file for file in texts} | {f.stem: f for f in texts}
+
+    def text_of(source: PageSource) -> Path | None:
+        file, name = source.image or source.files[0], PurePosixPath(source.name)
+        texts = texts_in(absolute(place) / name.parent if place else file.parent)
+        stems = (name.name, file.name, file.stem, file.stem.casefold())
+        return next((texts[stem] for stem in stems if stem in texts), None)
+
+    return [Transcribed(**vars(source), text=text_of(source)) for source in sources]

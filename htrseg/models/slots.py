@@ -1,0 +1,102 @@
+"""A line as a recognizer sees it: the places where a character may stand, with their chances."""
+
+import itertools
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from htrseg.geometry import outline_between
+from htrseg.models.ctc import BLANK
+from htrseg.page import Glyph, Points, Word
+from htrseg.ribbon import Ribbon
+
+START, END, BOTTOM, TOP = range(4)
+"""The columns of extents: distances along a ribbon, and rises above its baseline."""
+
+_OUTLINE_TOLERANCE = 0.06  # in line heights
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    confidence: float
+    words: list[Word]
+
+
+@dataclass(frozen=True)
+class Slots:
+    alphabet: str
+    chances: NDArray[np.float32]
+    """(N, 1 + len(alphabet)); first comes the chance that nothing stands there."""
+    extents: NDArray[np.float64]
+    """(N, 4)."""
+    ribbon: Ribbon
+    """On the page."""
+    corner: Points
+    """The page's last pixel."""
+
+    def __len__(self) -> int:
+        return len(self.chances)
+
+    def words(
+        self,
+        characters: Sequence[str],
+        extents: NDArray[np.float64],
+        confidences: NDArray[np.floating],
+        glyphs: bool,
+    ) -> list[Word]:
+        """From a line's characters, spaces among them, with an extent (4,) for each."""
+        boxes = self.ribbon.boxes(extents).clip(0, self.corner)
+        top, bottom = boxes[:, :2].reshape(-1, 2), boxes[:, :1:-1].reshape(-1, 2)
+        shares, words, start = confidences.tolist(), [], 0
+        tolerance = _OUTLINE_TOLERANCE * self.ribbon.height
+        for end in [*(n for n, mark in enumerate(characters) if mark.isspace()), len(characters)]:
+            if end > start:
+                word = Word(
+                    text="".join(characters[start:end]),
+                    polygon=outline_between(
+                        top[2 * start : 2 * end], bottom[2 * start : 2 * end], tolerance
+                    ),
+                    confidence=sum(shares[start:end]) / (end - start),
+                )
+                for n in range(start, end) if glyphs else ():
+                    glyph = Glyph(text=characters[n], polygon=boxes[n], confidence=shares[n])
+                    word.glyphs.append(glyph)
+                words.append(word)
+            start = end + 1
+        return words
+
+
+def reading(slots: Slots, glyphs: bool = False) -> Reading:
+    best = slots.chances.argmax(axis=1)
+    inked = np.flatnonzero(best != BLANK)
+    raw = "".join(slots.alphabet[index - 1] for index in best[inked].tolist())
+    if not raw.strip():
+        return Reading("", 0.0, [])
+    chances, parts = slots.chances[inked, best[inked]], characters_of(raw)
+    firsts = [0, *itertools.accumulate(map(len, parts[:-1]))]
+    characters = [" " if c.isspace() else unicodedata.normalize("NFC", c) for c in parts]
+    sure = np.minimum.reduceat(chances, firsts)
+    words = slots.words(characters, slots.extents[inked[firsts]], sure, glyphs)
+    return Reading(" ".join(word.text for word in words), float(chances.mean()), words)
+
+
+def is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M"
+
+
+def characters_of(text: str) -> list[str]:
+    """What has a box of its own: a letter with its accents is one character.
+
+    So is a run of white space.
+    """
+    characters: list[str] = []
+    for code in text:
+        if characters and (code.isspace() if characters[-1].isspace() else is_mark(code)):
+            characters[-1] += code
+        else:
+            characters.append(code)
+    return characters
