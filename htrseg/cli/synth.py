@@ -25,7 +25,9 @@ def synth(
         list[Path] | None,
         Option(metavar="PATH...", help="Font files or folders, in place of the bundled fonts."),
     ] = None,
-    more_fonts: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    more_fonts: Annotated[
+        list[Path] | None, Argument(metavar="FONT", help="More fonts, after --fonts.")
+    ] = None,
     text: Annotated[
         list[Path] | None,
         Option(

@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 
 def pick(items: Sequence[Item], random: Random) -> Item:
-    return items[random.integers(len(items))]
+    return items[int(random.integers(len(items)))]
 
 
 def shuffled(items: Sequence[Item], random: Random) -> list[Item]:

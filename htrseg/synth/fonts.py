@@ -151,7 +151,7 @@ class Font:
             return no_points(), np.empty(0, np.uint8)
         points = np.concatenate(contours) * (1 / _EM, -1 / _EM)
         codes = np.full(len(points), Curve.LINETO, np.uint8)
-        codes[np.cumsum([0, *map(len, contours[:-1])])] = Curve.MOVETO
+        codes[np.cumsum([0, *(np.shape(contour)[0] for contour in contours[:-1])])] = Curve.MOVETO
         return points, codes
 
 

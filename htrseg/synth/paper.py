@@ -19,7 +19,7 @@ _COARSE = 4
 
 def on_white(ink: NDArray[np.uint8]) -> Colour:
     """`ink` is (H, W, 4), as `paint` gives it."""
-    return _blend(ink, np.full((*ink.shape[:2], 3), 255, np.uint8), ink[..., 3] / np.float32(255))
+    return _blend(ink, np.full((*ink.shape[:2], 3), 255, np.uint8), _cover(ink))
 
 
 def on_paper(
@@ -29,7 +29,7 @@ def on_paper(
         return sometimes(chance * damage, low, high, random)
 
     height, width = shape = ink.shape[:2]
-    cover = ink[..., 3] / np.float32(255)
+    cover = _cover(ink)
     small = (height // _COARSE, width // _COARSE)
     age = random.uniform(0.02, 0.22) * (1 + 0.2 * _clouds(small, 70, random))
     age += strength(0.7, 0.005, 0.02) * _clouds(small, 2, random)
@@ -64,6 +64,10 @@ def on_paper(
     if strength(0.15, 1, 1):
         image = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     return image
+
+
+def _cover(ink: NDArray[np.uint8]) -> _Floats:
+    return ink[..., 3].astype(np.float32) / np.float32(255)
 
 
 def _blend(ink: NDArray[np.uint8], paper: Colour, cover: _Floats) -> Colour:

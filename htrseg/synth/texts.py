@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from htrseg.errors import InputError
-from htrseg.formats.folders import absolute, gather, is_image, is_markup
+from htrseg.formats.folders import gather, is_image, is_markup
 from htrseg.formats.inputs import find_pages, read_markup
 from htrseg.formats.plain_text import read_plain_text
 from htrseg.synth.chance import Random, pick
@@ -64,7 +64,7 @@ def number(random: Random) -> str:
 
 def read_text(paths: Sequence[Path], exclude: Path) -> Text:
     """Text files, or ground truth. A folder gives its ground truth, or else its `.txt` files."""
-    documents = [document for path in paths for document in _documents(absolute(path), exclude)]
+    documents = [document for path in paths for document in _documents(path, exclude)]
     if not (documents := [document for document in documents if document.strip()]):
         raise InputError(f"there is no text in {', '.join(map(str, paths))}")
     return Text(documents)
