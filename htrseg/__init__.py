@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # For editors and type checkers.
     from htrseg.api.pages import recognize, segment, transcribe
     from htrseg.api.scoring import cer, evaluate
     from htrseg.api.search import gridsearch
-    from htrseg.api.synthesis import synth
+    from htrseg.api.synthesis import synthesize
     from htrseg.api.train import train
     from htrseg.batch.options import Options, Progress
     from htrseg.errors import InputError, RunError
@@ -39,7 +39,7 @@ _NAMES = {
     "api.pages": ("recognize", "segment", "transcribe"),
     "api.scoring": ("cer", "evaluate"),
     "api.search": ("gridsearch",),
-    "api.synthesis": ("synth",),
+    "api.synthesis": ("synthesize",),
     "api.train": ("train",),
     "batch.options": ("Options", "Progress"),
     "errors": ("InputError", "RunError"),

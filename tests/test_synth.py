@@ -94,8 +94,8 @@ def test_what_a_font_lacks_is_never_drawn(blocks, tmp_path):
     assert [c for c in "abcde\uf1ac\u05d0" if font.draws(c)] == ["a", "b", "\uf1ac"]
     (tmp_path / "text.txt").write_text("ab ac ba ad aab ae", "utf-16")
     how = {"fonts": blocks, "count": 1, "options": ALONE}
-    htrseg.synth(tmp_path / "p", text=tmp_path / "text.txt", changes=SMALL, **how)
-    htrseg.synth(tmp_path / "s", style="strings", **how)
+    htrseg.synthesize(tmp_path / "p", text=tmp_path / "text.txt", changes=SMALL, **how)
+    htrseg.synthesize(tmp_path / "s", style="strings", **how)
     for file in ("p/page/page_00000.xml", "s/page/sample_00000.xml"):
         assert set(htrseg.read(tmp_path / file).text) - {" ", "\n"} == {"a", "b"}
 
@@ -117,7 +117,9 @@ def test_the_ink_agrees_with_freetype():
 def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     everything = dict.fromkeys(("columns", "marginalia", "glosses", "tables", "curved"), 0.7)
-    assert len(htrseg.synth(folder, count=6, changes=SMALL | everything, options=ALONE).done) == 6
+    assert (
+        len(htrseg.synthesize(folder, count=6, changes=SMALL | everything, options=ALONE).done) == 6
+    )
     return folder
 
 
@@ -156,7 +158,7 @@ def contents(folder):
 def test_workers_and_shards_change_nothing_but_the_seed_does(tmp_path, style, changes):
     def made(name, seed=1, **options):
         options = htrseg.Options(**{"workers": 1} | options)
-        htrseg.synth(
+        htrseg.synthesize(
             tmp_path / name, style=style, count=2, seed=seed, changes=changes, options=options
         )
         return contents(tmp_path / name)

@@ -95,7 +95,8 @@ def ground_all(
         )
         for name in options.share(list(rows))
     ]
-    crew, result, answers = Crew.of(steps.models, options), AnsweredSet(), {}
+    crew, result = Crew.of(steps.models, options), AnsweredSet()
+    answers: dict[int, str] = {}
     task = partial(_start, steps, crew.threads, loose)
     options.progress.begin(len(work))
     with closing(map_items(task, work, crew.workers(len(work)))) as outcomes:

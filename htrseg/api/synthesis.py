@@ -35,7 +35,7 @@ _STYLES: dict[str, type[PageSettings | StringSettings]] = {
 }
 
 
-def synth(
+def synthesize(
     output: PathName,
     *,
     style: Style = "pages",

@@ -9,7 +9,7 @@ from htrseg.errors import InputError
 _COLUMNS = (
     *("time", "command", "truth", "predicted", "model", "recognizer", "protocol", "score", "nms"),
     *("pages", "f1", "ap50", "ap", "cer", "wer", "bag_wer", "f_measure", "psnr", "drd"),
-    *("iou", "foreground_iou", "note"),
+    *("iou", "foreground_iou", "mean_pq", "accuracy", "note"),
 )
 
 

@@ -72,7 +72,7 @@ def synth(
     if output is None:
         raise InputError("say where to write with -o DIR")
     with arg.running(images, workers, shard, None, overwrite) as options:
-        report = htrseg.synth(
+        report = htrseg.synthesize(
             output,
             style=style,
             count=count,

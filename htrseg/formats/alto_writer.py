@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import ClassVar
 
@@ -104,7 +105,11 @@ class AltoWriter(XmlWriter):
     def parts(self, element: TextElement) -> Sequence[TextElement]:
         parts = super().parts(element)
         if isinstance(element, Word):  # the schema allows one code point in a Glyph
-            return parts if all(len(storable(glyph.text)) == 1 for glyph in parts) else []
+            return [
+                glyph if len(glyph.text) == 1 else replace(glyph, id="", text=code)
+                for glyph in parts
+                for code in storable(glyph.text)
+            ]
         # An empty String would come back as a second space.
         return [word for word in parts if storable(word.text).strip() or not element.text]
 

@@ -56,7 +56,7 @@ def is_hiertext(path: Path) -> bool:
 
 def read_entries(path: Path) -> list[Entry]:
     """Of one JSON document, as the published `.jsonl` files are, or of one a line."""
-    entries = []
+    entries: list[Entry] = []
 
     def take_images(values: dict[str, Any]) -> dict[str, Any] | None:
         if "paragraphs" not in values and "image_id" not in values:

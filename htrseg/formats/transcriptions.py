@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from htrseg.errors import InputError
 from htrseg.formats.folders import absolute, list_folder
 from htrseg.formats.inputs import PageSource
+from htrseg.formats.plain_text import read_plain_text
 
 _MOST_BYTES = 2_000_000
 
@@ -22,14 +23,7 @@ class Transcribed(PageSource):
 
 
 def read_transcription(path: Path) -> str:
-    try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise InputError(f"{path}: a page's text can have {_MOST_BYTES // 10**6} MB at most")
-        text = path.read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: this is not UTF-8; save it as that") from error
+    text = read_plain_text(path, _MOST_BYTES)
     if "\0" in text:
         raise InputError(f"{path}: this is not UTF-8 text; save it as that")
     return text

@@ -88,7 +88,7 @@ class XmlWriter(ABC):
         parts = _all_parts(element)
         texts = [storable(part.text).strip() for part in parts]
         spelt = (" " if isinstance(element, Line) else "").join(filter(None, texts))
-        return parts if spelt == storable(element.text).strip() else []
+        return parts if spelt.split() == storable(element.text).split() else []
 
     def _write_header(self) -> None:
         page, before = self.page, self.before

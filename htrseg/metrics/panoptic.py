@@ -183,7 +183,8 @@ def _match(
     iou = overlaps.shared / (overlaps.unions + _EPSILON)
     close = np.flatnonzero(legible[rows] & kept[columns] & (iou >= FOUND_IOU))
     close = close[np.lexsort((columns[close], rows[close], -iou[close]))]
-    best = np.intersect1d(*(close[np.unique(side[close], True)[1]] for side in (rows, columns)))
+    of_rows, of_columns = (close[np.unique(side[close], True)[1]] for side in (rows, columns))
+    best = np.intersect1d(of_rows, of_columns)
     counts = {"pages": 1, "truth": int(legible.sum()), "predicted": int(kept.sum())}
     return counts, [(int(rows[n]), int(columns[n]), float(iou[n])) for n in best]
 

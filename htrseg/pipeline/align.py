@@ -136,7 +136,7 @@ def _add_words(line: Line, slots: Slots, spelt: Spelt) -> None:
         own = list(itertools.islice(glyphs, len(characters_of("".join(word.text.split())))))
         word.glyphs = word.glyphs or own
         if own and word.confidence is None:
-            word.confidence = float(np.mean([glyph.confidence for glyph in own]))
+            word.confidence = float(np.mean([glyph.confidence or 0 for glyph in own]))
 
 
 def _regions(lines: Sequence[Line]) -> list[Region]:

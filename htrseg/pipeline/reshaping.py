@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from htrseg.geometry import outline_between, upward
+from htrseg.models.ctc import BLANK
 from htrseg.models.slots import END, START, Slots
 from htrseg.page import Line
 from htrseg.pipeline.passages import Passage, Passages
@@ -67,7 +68,8 @@ def _goes_on(
 def _shares(slots: Slots, claims: list[tuple[int, int, int]]) -> list[tuple[int | None, Span]]:
     """The line's length, dealt out to those who claim a first and a last slot, and to nobody."""
     parts: list[tuple[int, int | None]] = []
-    inked, reached = slots.chances.argmax(axis=1) > 0, 0
+    best, reached = slots.chances.argmax(axis=1), 0
+    inked = (best != BLANK) & (best != slots.alphabet.find(" ") + 1)
     for start, end, owner in [*claims, (len(slots), 0, None)]:
         if inked[reached:start].sum() >= _FEWEST_CUT_OFF or not claims:
             parts.append((reached, None))
@@ -76,7 +78,7 @@ def _shares(slots: Slots, claims: list[tuple[int, int, int]]) -> list[tuple[int 
     parts.pop()
     borders = [(slots.extents[n - 1, END] + slots.extents[n, START]) / 2 for n, _ in parts[1:]]
     ends = np.maximum.accumulate(np.clip([0, *borders, np.inf], 0, slots.ribbon.length))
-    return [(owner, (slots.ribbon, *ends[n : n + 2])) for n, (_, owner) in enumerate(parts)]
+    return [(owner, (slots.ribbon, ends[n], ends[n + 1])) for n, (_, owner) in enumerate(parts)]
 
 
 def _line_over(parts: list[tuple[Line, Span]]) -> Line:

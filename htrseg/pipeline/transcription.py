@@ -51,7 +51,8 @@ class Transcription:
         votes = offsets.searchsorted(offsets + _DRIFT, "right") - offsets.searchsorted(
             offsets - _DRIFT
         )
-        guesses, enough, slack = [], votes.max() / 3, len(letters) // 3 + 8
+        guesses: list[tuple[int, range]] = []
+        enough, slack = votes.max() / 3, len(letters) // 3 + 8
         while len(guesses) < _MOST_GUESSES and votes.max() >= enough:
             best = int(np.median(np.flatnonzero(votes == votes.max())[:_DRIFT]))
             ends = np.array([-slack, len(letters) + slack]) + offsets[best]

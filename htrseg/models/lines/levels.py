@@ -61,9 +61,9 @@ def levels_of(
     if any(len(outlined(line.words)) > 1 for line in ribbons) or _all_single_words(page):
         for line, ribbon in ribbons.items():
             if words := outlined(line.words):
-                parts = [part for word in words for part in outlined(word.glyphs) or [word]]
+                parts = [[g.polygon for g in outlined(w.glyphs)] or [w.polygon] for w in words]
                 levels[line].words = ribbon.extents([word.polygon for word in words])[:, :2]
-                levels[line].shapes = ribbon.extents([part.polygon for part in parts])
+                levels[line].shapes = ribbon.extents([shape for part in parts for shape in part])
     elif aligner:
         _find_gaps(levels, [line for line in ribbons if line.text.strip()], scan, aligner)
     regions = [lines for r in page.regions if (lines := [n for n in r.lines if n in levels])]
