@@ -1,7 +1,7 @@
 # The Text Grouping Adapter, for --grouping. It learns to group lines as the truth's regions do.
 architecture: tga
 start: null
-minutes: 6
+minutes: 8
 epochs: null          # when set, it replaces the time budget
 seed: 0
 nproc: 1
@@ -10,7 +10,7 @@ validations: 6
 held_out: 0.1
 balance: 0.5          # 0 draws all pages equally often, 1 all folders
 freeze_norms: true
-precision: fp32       # its tensors are too small to gain from bf16
+precision: fp32
 loaders: null
 optimiser:
   rate: 0.001

@@ -31,7 +31,7 @@ def _chosen(
     kept &= random.random(len(groups)) >= 0.005 * strength
     kept[centre] = True
     if random.random() < 0.25 * strength:
-        most = min(most, random.integers(len(groups) // 3, len(groups)) + 1)
+        most = min(most, int(random.integers(len(groups) // 3, len(groups))) + 1)
     order = np.argsort(abs(middles - middles[centre]))
     return np.sort(order[kept[order]][:most])
 
