@@ -14,6 +14,7 @@ _USES = {
     "segmenter": "transcribe scans/ -o out/ --model",
     "recognizer": "transcribe scans/ -o out/ --recognizer",
     "binarizer": "binarize scans/ -o masks/ --model",
+    "grouper": "transcribe scans/ -o out/ --grouping",
 }
 
 

@@ -167,6 +167,10 @@ class AltoWriter(XmlWriter):
         if layout == self.document.layout():
             return
         blocks = [block for block, _ in layout]
+        known = set(self.document.nodes.values())
+        for earlier, block in pairwise(blocks):
+            if block not in known:  # beside its neighbour, so that no block must leave its table
+                earlier.addnext(block)
         sort_siblings(blocks)
         if (order := child(self.root, "ReadingOrder")) is not None:
             # The first order counts; the file's own stay behind it.
