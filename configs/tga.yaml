@@ -23,6 +23,7 @@ data:
   lines: 120          # the most that are taken from one page
   augment: 1.0
   mask_weight: 1.0    # of Dice on the group masks, beside cross-entropy on the affinities
+  segmenter: lines    # half of the pages are seen with the lines that this model finds; null for none
 model:
   widths: [8, 16, 24, 32]   # the backbone at 1/4, 1/8, 1/16 and 1/32
   width: 48

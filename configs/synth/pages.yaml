@@ -7,6 +7,7 @@ columns: 0.3
 marginalia: 0.35
 glosses: 0.2            # between the lines
 tables: 0.2
+figures: 0.25           # staves, ornaments and woodcuts, which are no writing
 rotation: 6             # degrees either way, at most
 curved: 0.5
 damage: 1               # scales the chance of stains, bleed-through, fading and blur; 0 is clean

@@ -52,7 +52,7 @@ def page_files(
     sheet = lay_out(Scribe(families, text, settings, random), settings, random)
     sheet.page.image_name = image
     ink = paint(sheet.lines, sheet.width, sheet.height)
-    scan = on_paper(ink, sheet.rules, settings.damage, random)
+    scan = on_paper(ink, sheet.rules, sheet.figures, settings.damage, random)
     quality = int(random.integers(70, 95))
     return {"image": _encoded(scan, format="JPEG", quality=quality), **_truth(sheet.page, ink)}
 

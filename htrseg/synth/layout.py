@@ -10,6 +10,7 @@ from matplotlib.transforms import Affine2D
 
 from htrseg.errors import InputError
 from htrseg.synth.chance import Random, pick, sometimes
+from htrseg.synth.figures import figure
 from htrseg.synth.scribe import Scribe
 from htrseg.synth.settings import PageSettings
 from htrseg.synth.sheet import Sheet
@@ -68,6 +69,7 @@ class _Compositor:
         self.gap = self.uniform(0.45, 1.2) * self.pitch if gapped else 0
         self.longest = pick((4, 7, 12, 22), random)
         self.initials = sometimes(0.25, 0.2, 0.8, random)
+        self.figures = sometimes(settings.figures, 0.2, 0.7, random)
         self.headings = sometimes(0.7, 0.1, 0.4, random)
 
     def happens(self, chance: float) -> bool:
@@ -109,6 +111,9 @@ class _Compositor:
         if self.happens(0.35):
             foot = replace(body, top=y, bottom=leaf.bottom)
             self.label(foot, self.scribe.word(self.pen), self.pen, "right", "catch-word")
+            if self.happens(0.5):
+                mark = self.scribe.spell(pick("ABCDEFGH", self.random), self.pen)
+                self.label(foot, mark, self.pen, "centre", "signature-mark")
         if margin:
             self.marginalia(margin)
 
@@ -142,10 +147,25 @@ class _Compositor:
             if table and self.happens(0.5):
                 y, table = self.table(rest), False
                 continue
+            if self.happens(self.figures):
+                y = self.figure(rest)
+                rest = replace(frame, top=y)
+                if y + self.pitch > frame.bottom:
+                    break
             if turn and y + 5 * self.pitch < frame.bottom and self.happens(self.headings):
                 rest = replace(frame, top=self.heading(rest))
             y = self.paragraph(rest, continued=not turn and self.happens(0.5)) + self.gap
         return y - self.gap
+
+    def figure(self, frame: Frame) -> float:
+        strokes = figure(frame.width, self.pen.x_height, self.random)
+        gap, heights = self.uniform(0.1, 0.5) * self.pitch, np.concatenate(strokes)[:, 1]
+        end = frame.top + np.ptp(heights) + 2 * gap
+        if end > frame.bottom:
+            return frame.top
+        corner = np.array([frame.left, frame.top + gap - heights.min()])
+        self.sheet.figures += [self.sheet.bend(stroke + corner) for stroke in strokes]
+        return end
 
     def heading(self, frame: Frame) -> float:
         pen, inset = self.scribe.other_pen(1, 1.9), frame.width * self.uniform(0, 0.15)
@@ -242,9 +262,9 @@ class _Compositor:
             if levels[-1] + 2 * pen.body > frame.bottom:
                 break
             ends = [start := levels[-1] + 0.35 * pen.body]
-            for (left, right), figure in zip(pairwise(edges), figures, strict=True):
+            for (left, right), numeric in zip(pairwise(edges), figures, strict=True):
                 cell = Frame(left + padding, right - padding, start, frame.bottom)
-                if figure:
+                if numeric:
                     self.label(
                         cell, self.scribe.spell(number(self.random), pen), pen, "right", "cell"
                     )
@@ -293,7 +313,7 @@ class _Compositor:
         spare = frame.width - starts[-1] - words[-1].width
         if alignment == "justified":
             starts = starts + np.linspace(
-                0, min(spare, pen.x_height * (len(words) - 1)), len(words)
+                0, min(spare, 2 * pen.x_height * (len(words) - 1)), len(words)
             )
         dx, dy, tilt = self.random.normal(0, pen.unrest * pen.x_height, 3) * (0.25, 0.1, 0.15)
         x = frame.left + dx + spare * {"centre": 0.5, "right": 1}.get(alignment, 0)

@@ -23,7 +23,11 @@ def on_white(ink: NDArray[np.uint8]) -> Colour:
 
 
 def on_paper(
-    ink: NDArray[np.uint8], rules: Sequence[Points], damage: float, random: Random
+    ink: NDArray[np.uint8],
+    rules: Sequence[Points],
+    figures: Sequence[Points],
+    damage: float,
+    random: Random,
 ) -> Colour:
     def strength(chance: float, low: float, high: float) -> float:
         return sometimes(chance * damage, low, high, random)
@@ -46,8 +50,19 @@ def on_paper(
         marks = cv2.convertScaleAbs(
             cv2.GaussianBlur(behind, (0, 0), random.uniform(0.8, 2)), alpha=bleed
         )
-    paths = [np.rint(rule * 16).astype(np.int32) for rule in rules]
-    cv2.polylines(marks, paths, False, random.uniform(60, 200), 1, cv2.LINE_AA, 4)
+    for strokes, shade_of, pen in (
+        (rules, (60, 200), 1),
+        (figures, (150, 240), random.choice([1, 2])),
+    ):
+        paths = [np.rint(stroke * 16).astype(np.int32) for stroke in strokes]
+        cv2.polylines(marks, paths, False, random.uniform(*shade_of), int(pen), cv2.LINE_AA, 4)
+    if strip := int(strength(0.3, 0.01, 0.035) * width):  # the speckled or marbled edge of the book
+        speckles = (
+            _clouds(shape, random.uniform(1.5, 7), random) - random.uniform(-0.5, 0.8)
+        ) * 400
+        for edge in (np.s_[:, -strip:], np.s_[:, :strip], np.s_[:strip], np.s_[-strip:]):
+            if random.random() < 0.5:
+                marks[edge] = speckles[edge].clip(20, 220)
     for x, y in random.random((int(strength(0.4, 5, 80)), 2)) * (width, height):
         radius = int(random.exponential(1.2))
         cv2.circle(marks, (int(x), int(y)), radius, random.uniform(30, 150), -1, cv2.LINE_AA)

@@ -35,6 +35,7 @@ class PageSettings(_Settings):
     columns: Chance
     marginalia: Chance
     glosses: Chance
+    figures: Chance
     tables: Chance
     rotation: float = Field(ge=0, le=45)
     curved: Chance

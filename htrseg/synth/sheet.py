@@ -18,6 +18,7 @@ class Sheet:
         self.width, self.height = width, height
         self.lines: list[SetLine] = []
         self.rules: list[Points] = []
+        self.figures: list[Points] = []
         angle = random.uniform(-1, 1) ** 3 * settings.rotation
         self._turn = Affine2D().rotate_deg_around(width / 2, height / 2, angle)
         self._sag = sometimes(settings.curved, 0.002, 0.018, random) * width

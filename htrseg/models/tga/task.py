@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +12,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from htrseg.formats.model_file import ModelFile
+from htrseg.geometry import bounds, box_iou
+from htrseg.imaging import Scan
 from htrseg.metrics import PanopticCounts, count_panoptic
+from htrseg.metrics.matching import outlined
 from htrseg.models.engine import Engine
+from htrseg.models.interfaces import Segmenter
 from htrseg.models.learning import (
     Batch,
     Draw,
@@ -26,20 +30,24 @@ from htrseg.models.learning import (
     checked_sections,
 )
 from htrseg.models.losses import dice_loss
+from htrseg.models.registry import load_segmenter
 from htrseg.models.tga.grouper import LineGrouper
 from htrseg.models.tga.network import GRID, HEADS, build
 from htrseg.models.tga.sheet import NEIGHBOURS, SIDE, Array, Sheet, neighbours_in, xy
 from htrseg.models.tga.variation import varied
 from htrseg.models.torch_bridge import load_tensors
-from htrseg.page import Page, Region
+from htrseg.page import Line, Page, Region
 from htrseg.raster import fill
 from htrseg.ribbon import ribbons
 
 Sample: TypeAlias = tuple[Sheet, Array]
 """A page, and the group (N,) of each of its lines."""
 
+_LEAST_OVERLAP = 0.03
 _PADDING = -1
 _SIZE_CLASSES = 3
+
+_segmenter = cache(load_segmenter)
 
 
 class Settings(Section):
@@ -54,6 +62,7 @@ class Options(Section):
     lines: int = Field(ge=2)
     augment: float = Field(ge=0, le=3)
     mask_weight: float = Field(ge=0)
+    segmenter: str | None = None
 
 
 class Task:
@@ -65,16 +74,18 @@ class Task:
         settings, self._options = checked_sections(sections, Settings, Options)
         self.settings = settings.model_dump()
         self.free_axes = [0, 2]
+        if self._options.segmenter:
+            _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
 
     def prepare(self, example: Example) -> Prepared:
-        page = example.page
-        groups = np.array([n for n, region in enumerate(page.regions) for _ in region.lines])
-        bands = ribbons(page.lines)
-        found = [band for band in bands if band]
-        if len(found) < 2:
-            return Prepared(None, 0, 0, len(bands))
-        sample = Sheet.of(example.scan.grey, found), groups[[bool(band) for band in bands]]
-        return Prepared(sample, 1 / self._options.batch, len(found), len(bands) - len(found))
+        page, scan = example.page, example.scan
+        groups = {n: number for number, region in enumerate(page.regions) for n in region.lines}
+        if not (true := _sample(scan, groups)):
+            return Prepared(None, 0, 0, len(groups))
+        name = self._options.segmenter
+        found = name and _sample(scan, _as_found(groups, _segmenter(name), scan))
+        samples, count = [true, found] if found else [true], len(true[1])
+        return Prepared(samples, 1 / self._options.batch, count, len(groups) - count)
 
     def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
         network = build(self.settings)
@@ -82,8 +93,9 @@ class Task:
             load_tensors(network, start.tensors)
         return network, []
 
-    def sampler(self, pages: Sequence[Sample], weights: Sequence[float]) -> Draw:
-        return partial(self._batch, list(pages), chances(weights))
+    def sampler(self, pages: Sequence[list[Sample]], weights: Sequence[float]) -> Draw:
+        shares = [w / len(some) for some, w in zip(pages, weights, strict=True) for _ in some]
+        return partial(self._batch, [sample for some in pages for sample in some], chances(shares))
 
     def _batch(self, pages: list[Sample], odds: Odds, random: np.random.Generator) -> Batch:
         options = self._options
@@ -125,6 +137,29 @@ class Task:
 
     def score(self, total: PanopticCounts) -> float:
         return total.paragraph.pq or 0.0
+
+
+def _sample(scan: Scan, groups: dict[Line, int]) -> Sample | None:
+    bands = ribbons(list(groups))
+    if len(found := [band for band in bands if band]) < 2:
+        return None
+    return Sheet.of(scan.grey, found), np.array([*groups.values()])[[bool(band) for band in bands]]
+
+
+def _as_found(groups: dict[Line, int], segmenter: Segmenter, scan: Scan) -> dict[Line, int]:
+    """Each of a segmenter's lines is in the group of the true one that it overlaps most, or alone."""
+    found, true = (
+        segmenter.select(segmenter.candidates(scan), segmenter.thresholds),
+        outlined(groups),
+    )
+    if not found or not true:
+        return {}
+    overlaps = box_iou(*(np.array([bounds(n.polygon) for n in some]) for some in (found, true)))
+    partners, spare = overlaps.argmax(axis=1), max(groups.values()) + 1
+    return {
+        found[n]: groups[true[partners[n]]] if overlaps[n].max() > _LEAST_OVERLAP else spare + n
+        for n in partners.argsort().tolist()
+    }
 
 
 def _group_masks(sheet: Sheet, groups: Array) -> Array:
