@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from torch import Tensor, nn
 
 from htrseg.formats.model_file import ModelFile
+from htrseg.formats.questions import Annotation, Question
 from htrseg.imaging import Grey, Mask, Scan
 from htrseg.metrics import LineCounts, TextCounts, compare_texts, count_lines
 from htrseg.metrics.counts import Counts
@@ -50,6 +51,14 @@ class StoredThresholds(Section):
 
 
 @dataclass(frozen=True)
+class Asked:
+    """The questions about an image, each with its true answer."""
+
+    answered: Sequence[tuple[Question, str]]
+    annotation: Annotation
+
+
+@dataclass(frozen=True)
 class Example:
     """A page with its truth."""
 
@@ -58,6 +67,7 @@ class Example:
     ink: Mask | None = None
     precut: bool = False
     """Its lines' boxes are images from a database, which were cut in the model's way already."""
+    asked: Asked | None = None
 
     def settings(self, own: dict[str, Any]) -> dict[str, Any]:
         """A recognizer's, as they apply to this page."""
@@ -72,6 +82,7 @@ class Prepared:
     batches: float
     """What it adds to an epoch; 0 if it has nothing to teach."""
     lines: int = 0
+    """Or questions, where it learns from those."""
     left_out: int = 0
     marks: frozenset[str] = frozenset()
     """What it has that decides the model's shape: characters, or levels."""
@@ -80,7 +91,7 @@ class Prepared:
 
 class Learner(Protocol):
     needs: frozenset[str]
-    """The truth that it learns from: "lines", "text" or "ink"."""
+    """The truth that it learns from: "lines", "text", "ink" or "questions"."""
 
     def __init__(self, **sections: dict[str, Any]) -> None:
         """Check the recipe's `model` and `data` sections."""

@@ -20,6 +20,7 @@ from htrseg.formats.model_file import fingerprint
 from htrseg.models.learning import Batch, Draw, Example, Learner, Prepared
 from htrseg.training.hardware import Hardware
 from htrseg.training.observer import Observer
+from htrseg.training.questions import QuestionSets, load_asked, read_sets
 from htrseg.training.recipe import Recipe
 from htrseg.training.split import Split, hold_out
 
@@ -31,12 +32,15 @@ class Examples:
     sources: Sequence[PageSource]
     inks: Mapping[Path, Ink]
     """The colour of the ink in each mask."""
+    questions: QuestionSets
 
     def __len__(self) -> int:
         return len(self.sources)
 
     def __getitem__(self, index: int) -> Example:
         source = self.sources[index]
+        if source.xml in self.questions:
+            return load_asked(source, self.questions)
         if source.database:
             return Example(*load_lines(source), precut=True)
         page, scan = load_page(source)
@@ -72,7 +76,9 @@ def load_corpus(
     sources -= own_output
     share = [source for source in ranks.share(split.pages) if source in sources]
     inks = _inks(split.pages)
-    pages = _Pages(task, Examples(share, inks))
+    questions = read_sets(split.pages) if "questions" in task.needs else {}
+    unit = "questions" if questions else "lines"
+    pages = _Pages(task, Examples(share, inks, questions))
     loader = DataLoader(pages, None, num_workers=hardware.loaders, collate_fn=_unchanged)
     mine = {}
     for done, (source, outcome) in enumerate(zip(share, loader, strict=True), 1):
@@ -86,12 +92,12 @@ def load_corpus(
         observer.say(f"Failed {source.name}: {cause}")
     usable = {s: page for s, page in outcomes.items() if not isinstance(page, str) and page.batches}
     if empty := len(outcomes) - len(usable) - len(failures):
-        observer.say(f"Pages left out, as they have no lines to learn from: {empty}")
-    chosen = _usable_split(split, usable, recipe, observer)
+        observer.say(f"Pages left out, as they have no {unit} to learn from: {empty}")
+    chosen = _usable_split(split, usable, unit, recipe, observer)
     learned, checked = ({usable[s].fingerprint: s for s in p} for p in (chosen.train, chosen.val))
     if split.val and (both := [page.name for key, page in checked.items() if key in learned]):
         raise InputError(f"{len(both)} validation pages are training pages too, such as {both[0]}")
-    validation = Examples(ranks.share(chosen.val), inks)
+    validation = Examples(ranks.share(chosen.val), inks, questions)
     return Corpus(chosen, usable, validation, len(failures))
 
 
@@ -105,16 +111,21 @@ def batches(
 
 
 def _usable_split(
-    split: Split, usable: Mapping[PageSource, Prepared], recipe: Recipe, observer: Observer
+    split: Split,
+    usable: Mapping[PageSource, Prepared],
+    unit: str,
+    recipe: Recipe,
+    observer: Observer,
 ) -> Split:
     train, val = ([s for s in part if s in usable] for part in (split.train, split.val))
     if not train or (split.val and not val):
         raise InputError(f"no {'validation' if train else 'training'} page can be used")
     chosen = Split(train, val) if val else hold_out(train, recipe)
+    fault = "empty, off the page or too short" if unit == "lines" else "too long to use"
     for title, part in (("Training", chosen.train), ("Validation", chosen.val)):
         lines, left_out = (sum(getattr(usable[s], n) for s in part) for n in ("lines", "left_out"))
-        unusable = f", and {left_out} that are empty, off the page or too short" if left_out else ""
-        counted = f", with {lines} lines{unusable}" if lines else ""
+        unusable = f", and {left_out} that are {fault}" if left_out else ""
+        counted = f", with {lines} {unit}{unusable}" if lines else ""
         observer.say(f"{title} pages: {len(part)}{counted}")
     if not val:
         observer.say("\n".join(["Held out:", *(f"  {source.name}" for source in chosen.val)]))

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from htrseg.formats.line_database import database_pages, is_database
 from htrseg.formats.masks import find_masks
 from htrseg.formats.status import with_status
 from htrseg.training.observer import Observer
+from htrseg.training.questions import question_pages
 from htrseg.training.recipe import Recipe
 
 
@@ -64,17 +65,29 @@ def hold_out(pages: list[PageSource], recipe: Recipe) -> Split:
     return Split(sorted(set(pages) - set(val), key=lambda page: page.name), val)
 
 
-def page_weights(pages: Sequence[PageSource], balance: float) -> dict[PageSource, float]:
-    """Each data set gets the same share, and `balance` evens out the folders within one."""
+def page_weights(
+    pages: Sequence[PageSource], balance: float, shares: Mapping[str, float] | None = None
+) -> dict[PageSource, float]:
+    """Data sets are drawn by their `shares`, and `balance` evens out the folders within one."""
     sizes = Counter((page.dataset, page.collection) for page in pages)
     weights = {page: sizes[page.dataset, page.collection] ** -balance for page in pages}
     totals: dict[str, float] = defaultdict(float)
     for page, weight in weights.items():
         totals[page.dataset] += weight
-    return {page: weight / totals[page.dataset] / len(totals) for page, weight in weights.items()}
+    parts = dict.fromkeys(totals, 1.0)
+    for ending, share in (shares or {}).items():
+        if not (named := [dataset for dataset in totals if Path(dataset).match(ending)]):
+            raise InputError(f"shares: no --data folder ends in {ending}")
+        parts |= dict.fromkeys(named, share)
+    whole = sum(parts.values())
+    return {
+        p: weight / totals[p.dataset] * parts[p.dataset] / whole for p, weight in weights.items()
+    }
 
 
 def _with_truth(paths: Sequence[Path], run: Path, needs: frozenset[str]) -> list[PageSource]:
+    if "questions" in needs:
+        return question_pages(paths)
     where = ", ".join(map(str, paths))
     if "lines" not in needs:
         if pages := [page for page in find_masks(paths, exclude=run) if page.image]:
@@ -93,7 +106,9 @@ def _with_truth(paths: Sequence[Path], run: Path, needs: frozenset[str]) -> list
 
 def _dataset(page: PageSource, folders: Sequence[Path]) -> str:
     """Files that were named one by one are one data set together, but a HierText file is one."""
-    if page.entry and page.xml in map(absolute, folders):
+    if page.dataset:
+        return page.dataset
+    if page.entry and page.xml in [*map(absolute, folders)]:
         return str(page.xml)
     within = (f for f in map(absolute, folders) for p in page.files if p.is_relative_to(f))
     return next((str(folder) for folder in within if folder.is_dir()), "")
@@ -114,6 +129,8 @@ def _few(split: Split, needs: frozenset[str], recipe: Recipe) -> Split:
 
 
 def _teaches(source: PageSource, needs: frozenset[str]) -> bool:
+    if "questions" in needs:
+        return source.image is not None
     with suppress(InputError):
         page = read_markup(source)
         return not source.xml or bool(page.text.strip() if "text" in needs else page.lines)
