@@ -18,3 +18,4 @@ model:
   hidden: 512
   attention_heads: 4
   upscaler: [32, 16]
+  ink_threshold: 0.4  # a short training tells where writing is, but is never sure of a stroke

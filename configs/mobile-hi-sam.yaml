@@ -38,4 +38,5 @@ model:                # a starting model brings its own
   hidden: 2048
   attention_heads: 8
   upscaler: [64, 32]  # the widths of each head's two doublings
+  ink_threshold: 0.5  # the probability of ink above which a pixel may be prompted
   thresholds: {score: 0.5, nms: 0.45}

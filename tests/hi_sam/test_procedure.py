@@ -46,9 +46,9 @@ class Oracle:
         raise AssertionError("a prompt fell beside the ink")
 
 
-def segmenter(oracle, protocol="default", levels=("line", "paragraph")):
+def segmenter(oracle, protocol="default", levels=("line", "paragraph"), **more):
     settings = {"levels": levels, "paper_points": 300, "thresholds": {"score": 0.5, "nms": 0.5}}
-    return HiSamSegmenter(oracle, settings, protocol)
+    return HiSamSegmenter(oracle, settings | more, protocol)
 
 
 def test_matrix_nms_as_published():
@@ -100,6 +100,16 @@ def test_the_better_duplicate_wins_and_empty_masks_do_no_harm(protocol, kept):
 @pytest.mark.parametrize("protocol", ["default", "paper"])
 def test_a_page_without_ink_has_no_lines(protocol):
     assert segment(SCAN, segmenter(Oracle([]), protocol)) == []
+
+
+@pytest.mark.parametrize(("threshold", "lines"), [(0.5, 0), (0.4, 1)])
+def test_doubtful_ink_is_prompted_only_above_the_models_threshold(threshold, lines):
+    class Unsure(Oracle):
+        def look(self, image):
+            return None, super().look(image)[1] - 1.2  # a probability of 0.45 on the strokes
+
+    model = segmenter(Unsure([COLUMNS[0][:1]]), ink_threshold=threshold)
+    assert len(segment(SCAN, model)) == lines
 
 
 @pytest.mark.parametrize(("shape", "passes"), [((900, 1200), 9), ((40, 600), 2), ((512, 512), 1)])

@@ -11,6 +11,7 @@ from PIL import Image
 from program import call
 
 import htrseg
+from htrseg.formats.configs import parse_changes
 from htrseg.geometry import bounds, box_outline
 from htrseg.imaging import Scan
 from htrseg.models.hi_sam.decoders import LEVELS, LINE, PARAGRAPH, WORD
@@ -23,7 +24,6 @@ from htrseg.models.mobile_sam.segmenter import MapSegmenter
 from htrseg.page import Page, Region, Word
 from htrseg.pipeline.transcribe import segment
 from htrseg.training.plan import resolve_recipe, task_for
-from htrseg.training.recipe import parse_changes
 
 PAPER = np.full((2048, 1536, 3), 200, np.uint8)
 

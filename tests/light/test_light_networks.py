@@ -8,13 +8,13 @@ import timm
 import torch
 
 from htrseg.errors import InputError
+from htrseg.formats.configs import parse_changes
 from htrseg.models.hi_sam.decoders import LEVELS, LINE
 from htrseg.models.hi_sam.encoder import normalised
 from htrseg.models.hi_sam.network import Crop
 from htrseg.models.mobile_hi_sam.network import MobileHiSam
 from htrseg.models.mobile_sam.network import MultiScale
 from htrseg.training.plan import resolve_recipe, task_for
-from htrseg.training.recipe import parse_changes
 
 IMAGE = torch.from_numpy(made_up_sam.image()[:144, :144])
 

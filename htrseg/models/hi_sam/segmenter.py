@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
+from scipy.special import logit
 
 from htrseg.imaging import Mask, Scan
 from htrseg.models.hi_sam import prompting, shapes
@@ -36,12 +37,13 @@ class HiSamSegmenter:
         self._predictor, self._as_published = predictor, protocol == "paper"
         self._words, self._paragraphs = (n in settings["levels"] for n in ("word", "paragraph"))
         self._paper_points = settings["paper_points"]
+        self._least_ink = logit(settings.get("ink_threshold", 0.5))
         self.thresholds = Thresholds(**settings["thresholds"])
 
     def candidates(self, scan: Scan) -> list[Line]:
         """One for each prompt. That of an empty mask has no outline, and is never selected."""
         embedding, logits = self._predictor.look(scan.colour)
-        ink = logits > 0
+        ink = logits > self._least_ink
 
         def ask(point: Points) -> Answer:
             return self._predictor.ask(embedding, point, self._words)

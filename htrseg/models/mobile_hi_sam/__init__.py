@@ -2,25 +2,16 @@
 
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.hi_sam import RANGES
-from htrseg.models.hi_sam.patches import PatchedInk
 from htrseg.models.hi_sam.predictor import Predictor
 from htrseg.models.hi_sam.segmenter import HiSamSegmenter
 from htrseg.models.interfaces import Use
 from htrseg.models.mobile_hi_sam.network import MobileHiSam
 from htrseg.models.torch_bridge import load_tensors, placed
 
-__all__ = ["RANGES", "load_binarizer", "load_segmenter"]
+__all__ = ["RANGES", "load_segmenter"]
 
 
 def load_segmenter(model: ModelFile, use: Use) -> HiSamSegmenter:
-    return HiSamSegmenter(_predictor(model, use), model.settings, use.protocol)
-
-
-def load_binarizer(model: ModelFile, use: Use) -> PatchedInk:
-    return PatchedInk(_predictor(model, use))
-
-
-def _predictor(model: ModelFile, use: Use) -> Predictor:
     network = MobileHiSam(model.settings)
     load_tensors(network, model.tensors)
-    return Predictor(placed(network, use))
+    return HiSamSegmenter(Predictor(placed(network, use)), model.settings, use.protocol)

@@ -16,6 +16,7 @@ from htrseg.models.mobile_sam.teaching import LightOptions, LightSettings, Light
 
 
 class Settings(LightSettings, PromptSettings):
+    ink_threshold: float = Field(gt=0, lt=1)
     channels: int = Field(ge=16, multiple_of=16)
     hidden: PositiveInt
     attention_heads: PositiveInt

@@ -19,15 +19,18 @@ _STAGES = {
 class Backbone(nn.Module):
     """It ends at a sixteenth of the image's size. `body` has timm's names for its tensors."""
 
+    body: Any
+
     def __init__(self, name: Name) -> None:
         super().__init__()
         self._name, self._keeps_statistics = name, False
-        self.body: Any = timm.create_model(name, num_classes=0)
-        self.widths = [self.body.feature_info[tap]["num_chs"] for tap in _TAPS[name]]
-        self.body.prune_intermediate_layers(_TAPS[name], prune_norm=True)
+        body: Any = timm.create_model(name, num_classes=0)
+        self.widths: list[int] = [body.feature_info[tap]["num_chs"] for tap in _TAPS[name]]
+        body.prune_intermediate_layers(_TAPS[name], prune_norm=True)
         if name == TINY_VIT:
-            self.body.stages[3].downsample.conv2.conv.stride = (1, 1)
-            self.body.head = nn.Identity()
+            body.stages[3].downsample.conv2.conv.stride = (1, 1)
+            body.head = nn.Identity()
+        self.body = body
 
     def keep(self, trained_stages: int | None) -> None:
         """For learned weights. Only the last stages go on learning, or with None all.

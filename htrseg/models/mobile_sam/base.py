@@ -38,8 +38,9 @@ class Base:
 
     def fill(self, module: nn.Module, prefix: str) -> None:
         """Strictly, and an error names the tensor as the file does."""
-        expected, part = shapes_of(module), self.part(prefix)
-        check_tensors(*({prefix + n: x for n, x in side.items()} for side in (expected, part)))
+        expected = {prefix + name: shape for name, shape in shapes_of(module).items()}
+        part = self.part(prefix)
+        check_tensors(expected, {prefix + name: tensor for name, tensor in part.items()})
         load_tensors(module, part)
 
     def fill_backbone(self, backbone: Backbone) -> None:
