@@ -6,8 +6,10 @@ PAGES ?= $(CORPUS)/val
 KRAKEN ?= .venv-kraken
 PPOCR ?= .venv-ppocr
 STUDY ?= build/study
+PRINT ?= ../shared/hierarchy/pages
+LIGHT ?= build/hierarchy
 
-.PHONY: test lint format bench ratios study
+.PHONY: test lint format bench ratios study hierarchy
 
 test: $(BIN)/pytest
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
@@ -67,6 +69,38 @@ $(STUDY)/kraken.json: | $(BIN)/pytest $(KRAKEN)/bin/kraken
 
 $(STUDY)/ppocr.json: | $(BIN)/pytest $(PPOCR)/bin/rapidocr
 	$(ROW) 'PP-OCRv6 small' $(CORPUS) --peer $(PPOCR)/bin/python
+
+LIGHT_ROWS = $(patsubst %,$(LIGHT)/%.json,lines hi-sam mobile-hi-sam mobile-sam)
+LIGHT_ROW = $(BIN)/python benchmarks/hierarchy.py row $@
+BACKBONE = hf:timm/resnet18.a1_in1k
+
+hierarchy: $(LIGHT_ROWS)
+	$(BIN)/python benchmarks/hierarchy.py table docs/light-models.md $(LIGHT_ROWS)
+
+$(LIGHT)/hi-sam-run/best.safetensors: $(STUDY)/hi-sam-run/best.safetensors
+	$(TRAIN) hi-sam-frozen --from $< --minutes 7 \
+		--set data.views=1 --set data.lines=3 --set validations=1 \
+		$(addprefix --data ,$(wordlist 1,6,$(sort $(wildcard $(PRINT)/train/*.xml)))) \
+		--val $(PRINT)/val/DasWeL_875683061_0072.xml
+
+$(LIGHT)/mobile-hi-sam-run/best.safetensors: | $(BIN)/pytest
+	$(TRAIN) mobile-hi-sam-narrow --base $(BACKBONE) --data $(PRINT)/train --epochs 100 \
+		--set validations=8
+
+$(LIGHT)/mobile-sam-run/best.safetensors: | $(BIN)/pytest
+	$(TRAIN) mobile-sam-narrow --base $(BACKBONE) --data $(PRINT)/train --epochs 150
+
+$(LIGHT)/lines.json: htrseg/weights/lines.safetensors | $(BIN)/pytest
+	$(LIGHT_ROW) '`lines`, bundled' $(PRINT)/val --model lines
+
+$(LIGHT)/hi-sam.json: $(LIGHT)/hi-sam-run/best.safetensors
+	$(LIGHT_ROW) 'Hi-SAM-B, frozen encoder' $(PRINT)/val --model $<
+
+$(LIGHT)/mobile-hi-sam.json: $(LIGHT)/mobile-hi-sam-run/best.safetensors
+	$(LIGHT_ROW) '`mobile-hi-sam-narrow` on ResNet-18' $(PRINT)/val --model $<
+
+$(LIGHT)/mobile-sam.json: $(LIGHT)/mobile-sam-run/best.safetensors
+	$(LIGHT_ROW) '`mobile-sam-narrow` on ResNet-18' $(PRINT)/val --model $<
 
 $(BIN)/pytest: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
