@@ -13,8 +13,9 @@ from PIL import Image
 from skimage.filters import threshold_sauvola
 from timing import ONE_THREAD, time_htrseg
 
+import htrseg as api
 from htrseg.batch.machine import one_thread
-from htrseg.formats.inputs import find_pages
+from htrseg.formats.inputs import find_pages, read_page
 from htrseg.imaging import Scan
 from htrseg.models.registry import load_binarizer
 
@@ -73,10 +74,34 @@ def nproc(data: Path, scratch: Path) -> tuple[float, float]:
     return seconds[0], seconds[1]
 
 
+def align(data: Path, scratch: Path) -> tuple[float, float]:
+    """From running text, which is the most work."""
+    (scans := scratch / "scans").mkdir()
+    for page in find_pages([data / "corpus/val"]):
+        (scans / page.image.name).symlink_to(page.image)
+        text = " ".join(read_page(page).text.split())
+        (scans / page.image.name).with_suffix(".txt").write_text(text, "utf-8")
+    ours, plain = (time_htrseg(c, scans, "-o", scratch / c)[0] for c in ("align", "transcribe"))
+    return ours, plain
+
+
+def ground(data: Path, _: Path) -> tuple[float, float]:
+    """In Python, where no start-up hides the difference."""
+    page = find_pages([data / "corpus/val/cremma-medieval"])[0]
+    words = read_page(page).text.split()
+    questions = [f"{kind} {word}" for word in words[:40] for kind in ("detect", "points out")]
+    questions += [f"what text on point <loc_{n}><loc_{n}>" for n in range(300, 700, 20)]
+    with one_thread():
+        many = least(lambda: api.ground(page.image, questions), time.process_time)
+        return many, least(lambda: api.ground(page.image, questions[0]), time.process_time)
+
+
 TARGETS = {
     ink: ("Sauvola", 4),
     gridsearch: ("segment", 3),
     lmdb: ("decoding the pages", 3),
+    align: ("transcribe", 1.5),
+    ground: ("one question", 1.5),
     nproc: ("one process", 1 / 1.7),
 }
 

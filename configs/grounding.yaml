@@ -18,6 +18,7 @@ optimiser:
   clip: 1.0           # the longest gradient
   warmup: 0.016       # the shares of the run in which the rate rises, and falls to zero
   decay: 0.984
+  cosine: true
 data:
   batch: 6            # questions
   validation_questions: 12  # of each validation image; null for all

@@ -108,6 +108,7 @@ def test_models_lists_and_describes():
     assert [row.split()[:2] for row in call("models").stdout.splitlines()[1:]] == [
         ["ink", "binarizer"],
         ["lines", "segmenter"],
+        ["paragraphs", "grouper"],
         ["text", "recognizer"],
     ]
     assert "alphabet:" in call("models", "text").stdout

@@ -78,7 +78,7 @@ def place(models: LoadedSteps, page: Page, scan: Scan, text: str | None) -> list
     assert models.segmenter
     if text is None or (page.lines and text.split() == page.text.split()):
         return align_lines(page, scan, models.locator)
-    return align_text(page, scan, text, models.segmenter, models.locator)
+    return align_text(page, scan, text, models.segmenter, models.locator, models.grouper)
 
 
 def _check(min_confidence: float) -> None:

@@ -55,7 +55,10 @@ def ground(
     asked = [
         *map(published.parse_question, [questions] if isinstance(questions, str) else questions)
     ]
-    page, steps = Transcribed(**vars(only_page(source, images, True))), Steps.of(model, recognizer)
+    page, steps = (
+        Transcribed(**vars(only_page(source, images, True))),
+        Steps.of(model, recognizer, grouping="none"),
+    )
     if text:
         page = (
             replace(page, xml=Path(text))
@@ -84,7 +87,11 @@ def ground_all(
     options: Options | None = None,
 ) -> AnsweredSet:
     """Answers a `qa_samples.jsonl`, looking at each image once."""
-    path, steps, options = Path(questions), Steps.of(model, recognizer), options or Options()
+    path, steps, options = (
+        Path(questions),
+        Steps.of(model, recognizer, grouping="none"),
+        options or Options(),
+    )
     samples, rows = published.read_samples(path), defaultdict(list)
     for row, sample in enumerate(samples):
         rows[sample.image].append(row)

@@ -6,6 +6,8 @@ from htrseg.api.paths import PathName
 from htrseg.models.files import bundled_models, model_path
 from htrseg.models.registry import method_of, open_model
 
+_LONGEST_SETTING = 10_000
+
 
 def list_models() -> dict[str, dict[str, Any]]:
     """The bundled models by name, each as `describe_model` gives it."""
@@ -21,7 +23,8 @@ def describe_model(model: PathName) -> dict[str, Any]:
         "architecture": file.architecture,
         "parameters": sum(tensor.size for tensor in file.tensors.values()),
         "bytes": path.stat().st_size,
-        "settings": file.settings,
+        # A tokenizer would fill a thousand screens.
+        "settings": {k: v for k, v in file.settings.items() if len(str(v)) < _LONGEST_SETTING},
         "validation": file.provenance.get("validation", {}),
         "training_pages": len(file.provenance.get("pages", [])),
         "runs": file.provenance.get("runs", []),

@@ -65,7 +65,9 @@ def cer(
     if recognizer:
         from htrseg.api.steps import Steps
 
-        steps = Steps.of(model, recognizer, score, nms, base=base, protocol=protocol)
+        steps = Steps.of(
+            model, recognizer, score, nms, grouping="none", base=base, protocol=protocol
+        )
     kind, metric = text_metric(protocol, normalization)
     form = "none" if protocol == "paper" else normalization
     scores = Scores(kind, {"normalization": form, "protocol": protocol})

@@ -108,7 +108,7 @@ def gridsearch(
     for file in files:
         _claim(file, options.overwrite)
     reader = (recognizer or "text") if by == "cer" else None
-    steps = Steps.of(model, reader, base=base, protocol=protocol)
+    steps = Steps.of(model, reader, grouping="none", base=base, protocol=protocol)
     assert steps.model
     ranges = ranges_of(steps.model)
     axes = [

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from htrseg.api.loading import cached
+from htrseg.api.loading import cached, method_in
 from htrseg.api.paths import PathName
 from htrseg.errors import InputError
 from htrseg.formats.digests import file_digest
@@ -23,9 +23,10 @@ from htrseg.models.interfaces import (
 )
 from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
-from htrseg.pipeline.grouping import group, regroup
+from htrseg.pipeline.grouping import regroup
 
 _NEARLY_FULL = 0.8
+_NO_GROUPING = "none"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +36,8 @@ class Steps:
     model: Path | None = None
     recognizer: Path | None = None
     grouping: Path | None = None
+    regroup: bool = False
+    """Lines that a file has already are grouped too."""
     score: float | None = None
     nms: float | None = None
     replace_text: bool = False
@@ -60,6 +63,10 @@ class Steps:
         for option, value in (("--score", score), ("--nms", nms)):
             if value is not None and not 0 <= value <= 1:
                 raise InputError(f"{option} must be from 0 to 1, not {value}")
+        regroup = grouping not in (None, _NO_GROUPING)
+        if not regroup:
+            by_default = grouping is None and model and not method_in(model_path(model)).groups
+            grouping = "paragraphs" if by_default else None
         files = [
             None if name is None else model_path(name).absolute()
             for name in (model, recognizer, grouping)
@@ -68,6 +75,7 @@ class Steps:
             model=files[0],
             recognizer=files[1],
             grouping=files[2],
+            regroup=regroup,
             score=score,
             nms=nms,
             replace_text=replace_text,
@@ -87,7 +95,7 @@ class Steps:
         return vars(self) | {role: file_digest(path) for role, path in files.items() if path}
 
     def load(self, device: str, threads: int = 1) -> "LoadedSteps":
-        use = Use(device, threads, self.base, self.protocol)
+        use = Use(device, threads, self.base, self.protocol, words=self.recognizer is None)
         reader_use = Use(device, threads, protocol=self.protocol)
         recognizer = cached(registry.load_recognizer, self.recognizer, reader_use)
         return LoadedSteps(
@@ -118,15 +126,13 @@ class LoadedSteps:
             thresholds = replace(
                 self.segmenter.thresholds, **{k: v for k, v in given.items() if v is not None}
             )
-            page.regions = pipeline.segment(scan, self.segmenter, thresholds)
+            page.regions = pipeline.segment(scan, self.segmenter, thresholds, self.grouper)
             if (most := self.segmenter.most_lines) and len(page.lines) >= _NEARLY_FULL * most:
                 warnings.append(
                     f"{len(page.lines)} lines nearly fill the {most} that this model can find, "
                     "so some may be missing; train it with a larger model.queries"
                 )
-            if self.grouper:
-                group(page, scan, self.grouper)
-        elif self.grouper:
+        elif self.grouper and self.steps.regroup:
             regroup(page, scan, self.grouper)
         if self.recognizer and (
             unread := pipeline.recognize(page, scan, self.recognizer, self.steps.replace_text)

@@ -7,11 +7,11 @@ from typing import Any
 
 from htrseg.api.paths import Inputs, PathName, as_paths
 from htrseg.errors import InputError
+from htrseg.formats.configs import merged, parse_changes
 from htrseg.models.files import model_name
 from htrseg.training.observer import Observer
 from htrseg.training.plan import Trained, plan_run, resolve_recipe, resumed_recipe
 from htrseg.training.ranks import is_launched
-from htrseg.training.recipe import merged, parse_changes
 from htrseg.training.run_folder import RunFolder
 from htrseg.training.runs import carry_out
 

@@ -8,7 +8,11 @@ from htrseg.cli.console import finish
 
 Grouping = Annotated[
     str | None,
-    Option(metavar="MODEL", help="Group the lines into paragraphs with this model (recipe tga)."),
+    Option(
+        metavar="MODEL",
+        help="What groups lines into paragraphs: a model (recipe tga), or none for the segmenter. "
+        "By default the bundled one.",
+    ),
 ]
 
 

@@ -15,6 +15,7 @@ _USES = {
     "recognizer": "transcribe scans/ -o out/ --recognizer",
     "binarizer": "binarize scans/ -o masks/ --model",
     "grouper": "transcribe scans/ -o out/ --grouping",
+    "grounder": 'ground scan.jpg "detect TEXT" --model',
 }
 
 
@@ -24,7 +25,7 @@ def train(
         Argument(
             metavar="[RECIPE]",
             help="lines (the default), text, ink, hi-sam, mobile-hi-sam, mobile-sam, tga, crnn, "
-            "yolo, rt-detr, or a YAML file.",
+            "yolo, rt-detr, grounding, or a YAML file.",
         ),
     ] = None,
     data: Annotated[

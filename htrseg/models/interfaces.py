@@ -27,6 +27,8 @@ class Use:
     base: str | None = None
     """The weights that its file borrows a frozen part from."""
     protocol: Procedure = "default"
+    words: bool = True
+    """A segmenter may leave them out where a reading will bring its own."""
 
 
 @dataclass(frozen=True)

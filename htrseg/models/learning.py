@@ -100,7 +100,11 @@ class Learner(Protocol):
 
 
 class Task(Learner, Protocol):
-    """A method that learns in our loop."""
+    """A method that learns in our loop.
+
+    If `begin` sets `outgrows_start`, it learns what the metric cannot see, and the starting weights
+    are not kept even if they score better.
+    """
 
     metric: str
     higher_is_better: bool

@@ -38,6 +38,8 @@ class Method:
     """How the classes begin in checkpoints that only the package's `unpickle` can read."""
     heavy: bool = False
     """Too large for a copy in each worker, so one worker gets a whole device."""
+    groups: bool = False
+    """Its own paragraphs stand, where other segmenters' lines go to the bundled grouper."""
 
 
 METHODS = {
@@ -45,10 +47,10 @@ METHODS = {
     "text": Method("htrseg.models.text", ("recognizer",)),
     "ink": Method("htrseg.models.ink", ("binarizer",)),
     "hi-sam": Method(
-        "htrseg.models.hi_sam", ("segmenter", "binarizer"), "mask_decoder.", heavy=True
+        "htrseg.models.hi_sam", ("segmenter", "binarizer"), "mask_decoder.", heavy=True, groups=True
     ),
-    "mobile-hi-sam": Method("htrseg.models.mobile_hi_sam", ("segmenter", "binarizer")),
-    "mobile-sam": Method("htrseg.models.mobile_sam", ("segmenter",)),
+    "mobile-hi-sam": Method("htrseg.models.mobile_hi_sam", ("segmenter",), groups=True),
+    "mobile-sam": Method("htrseg.models.mobile_sam", ("segmenter",), groups=True),
     "tga": Method("htrseg.models.tga", ("grouper",)),
     "grounding": Method("htrseg.models.florence", ("grounder",), heavy=True),
     "crnn": Method("htrseg.models.crnn", ("recognizer",), "top.rec."),

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from htrseg.imaging import Scan
-from htrseg.models.interfaces import Locator, Segmenter
+from htrseg.models.interfaces import Grouper, Locator, Segmenter
 from htrseg.models.slots import END, START, Slots, characters_of
 from htrseg.models.spelling import Spelt, spell, symbols_of
 from htrseg.page import Line, Page, Region
 from htrseg.pipeline import reshaping
+from htrseg.pipeline.grouping import numbered
 from htrseg.pipeline.order import arrange, region_around
 from htrseg.pipeline.passages import Passage, Passages
 from htrseg.pipeline.transcribe import doubtful_too, segment
@@ -36,7 +37,12 @@ def align_lines(page: Page, scan: Scan, reader: Locator) -> list[str]:
 
 
 def align_text(
-    page: Page, scan: Scan, text: str, segmenter: Segmenter, reader: Locator
+    page: Page,
+    scan: Scan,
+    text: str,
+    segmenter: Segmenter,
+    reader: Locator,
+    grouper: Grouper | None = None,
 ) -> list[str]:
     """Puts a text on the page's lines, or on those that it finds. Returns the unplaced passages."""
     given, least = bool(page.lines), segmenter.thresholds.score
@@ -67,7 +73,7 @@ def align_text(
             placed[_write(line, seen[line], known, own)] = True
     if not given:
         spare += [line for line in carried if not line.text]
-        page.regions = _regions([line for line in carried if line.text])
+        page.regions = _regions(numbered([line for line in carried if line.text], scan, grouper))
         page.regions += arrange([line for line in spare if (line.score or 0) >= least])
     rest = (known.trimmed(run) for run in runs_of(~placed & ~(known.breaks & passages.lined)))
     return [known.text(run) for run in rest if run]

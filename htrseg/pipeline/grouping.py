@@ -10,17 +10,11 @@ from htrseg.formats.xml_tree import parse
 from htrseg.imaging import Scan
 from htrseg.models.interfaces import Grouper
 from htrseg.page import Line, Page, Points, Region
-from htrseg.pipeline.order import arrange
 
 _IN_TABLES = (
     "//*[local-name() = 'TableRegion']//@id"
     " | //*[local-name() = 'ComposedBlock'][translate(@TYPE, 'TABLE', 'table') = 'table']//@ID"
 )
-
-
-def group(page: Page, scan: Scan, grouper: Grouper) -> None:
-    """For lines that were just found, whose regions and order are only a guess."""
-    page.regions = arrange(_numbered(page.lines, scan, grouper))
 
 
 def regroup(page: Page, scan: Scan, grouper: Grouper) -> None:
@@ -29,7 +23,7 @@ def regroup(page: Page, scan: Scan, grouper: Grouper) -> None:
     What only a region can say is kept: lines of regions of different types are never joined, and
     the cells of tables stay as they are, like regions that are illegible or have no placed lines.
     """
-    _numbered(page.lines, scan, grouper)
+    numbered(page.lines, scan, grouper)
     cells = _ids_in_tables(page)
     groups: dict[Hashable, tuple[Region, list[Line]]] = {}
     for region in page.regions:
@@ -47,9 +41,11 @@ def regroup(page: Page, scan: Scan, grouper: Grouper) -> None:
         taken.add(home)
 
 
-def _numbered(lines: list[Line], scan: Scan, grouper: Grouper) -> list[Line]:
-    for line, number in zip(lines, grouper.paragraphs(scan, lines), strict=True):
-        line.paragraph = number
+def numbered(lines: list[Line], scan: Scan, grouper: Grouper | None) -> list[Line]:
+    """With the grouper's paragraphs in place of the segmenter's."""
+    if grouper:
+        for line, number in zip(lines, grouper.paragraphs(scan, lines), strict=True):
+            line.paragraph = number
     return lines
 
 

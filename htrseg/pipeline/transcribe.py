@@ -4,16 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from htrseg.imaging import Scan
-from htrseg.models.interfaces import Locator, Recognizer, Segmenter, Thresholds
+from htrseg.models.interfaces import Grouper, Locator, Recognizer, Segmenter, Thresholds
 from htrseg.models.slots import Reading, reading
 from htrseg.page import Line, Page, Region
+from htrseg.pipeline.grouping import numbered
 from htrseg.pipeline.order import arrange
 
 
-def segment(scan: Scan, segmenter: Segmenter, thresholds: Thresholds | None = None) -> list[Region]:
+def segment(
+    scan: Scan,
+    segmenter: Segmenter,
+    thresholds: Thresholds | None = None,
+    grouper: Grouper | None = None,
+) -> list[Region]:
     chosen = segmenter.select(candidates(scan, segmenter), thresholds or segmenter.thresholds)
     # As plain lines, without what the method noted on its candidates.
-    return arrange([Line(**{f.name: getattr(c, f.name) for f in fields(Line)}) for c in chosen])
+    lines = [Line(**{f.name: getattr(c, f.name) for f in fields(Line)}) for c in chosen]
+    return arrange(numbered(lines, scan, grouper))
 
 
 def doubtful_too(segmenter: Segmenter) -> Thresholds:

@@ -79,6 +79,8 @@ class Loop:
         recipe, schedule, standing = self._recipe, self._schedule, self._schedule.standing
         if (recipe.start or recipe.base) and standing.before is None:
             standing.before = self._validate()
+            if getattr(self._task, "outgrows_start", False):
+                standing.best = None  # The score does not show what the start has yet to learn.
         self._save_state()
         stream = batches(self._parts.draws, recipe.seed, standing.step, self._hardware)
         began, saved, losses = time.monotonic() - standing.seconds, standing.seconds, []

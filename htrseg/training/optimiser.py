@@ -1,5 +1,6 @@
 """Muon (Jordan et al., 2024) for hidden matrices and kernels, AdamW for the rest."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -73,7 +74,9 @@ def build_optimisers(
 
 
 def rate_factor(progress: float, settings: Optimiser) -> float:
-    """Up, level, then straight down to zero as progress goes from 0 to 1."""
+    """Up, level, then down to zero as progress goes from 0 to 1."""
     rising = (progress + 1e-4) / settings.warmup if settings.warmup else 1
     falling = (1 - progress) / settings.decay if settings.decay else 1
+    if settings.cosine:
+        falling = (1 - math.cos(math.pi * min(1, falling))) / 2
     return max(0, min(1, rising, falling))

@@ -24,7 +24,7 @@ class Parts:
 def deal(corpus: Corpus, task: Task, recipe: Recipe, ranks: Ranks) -> Parts:
     """The deal is the same for one process that accumulates N batches as for N processes."""
     count, pages = ranks.size * recipe.accumulate, corpus.split.pages
-    weights = page_weights(corpus.split.train, recipe.balance)
+    weights = page_weights(corpus.split.train, recipe.balance, recipe.shares)
     samples = {
         page: corpus.prepared[page].samples for page in ranks.share(pages) if page in weights
     }

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from htrseg.errors import InputError
+from htrseg.formats.configs import checking, merged
 from htrseg.formats.line_database import crop_of
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.learning import Learner
 from htrseg.models.registry import method_of, open_model
 from htrseg.training.data import Corpus
 from htrseg.training.observer import Observer
-from htrseg.training.recipe import Recipe, checking_recipe, merged, read_recipe
+from htrseg.training.recipe import Recipe, read_recipe
 from htrseg.training.run_folder import RunFolder
 from htrseg.training.split import Split, find_split
 
@@ -119,7 +120,7 @@ def provenance_of(recipe: Recipe, start: ModelFile | None, corpus: Corpus) -> di
 
 
 def _checked(values: dict[str, Any]) -> Recipe:
-    with checking_recipe():
+    with checking("the recipe", "--print-recipe"):
         recipe = Recipe.model_validate(values)
         task_for(recipe)
     return recipe

@@ -1,19 +1,14 @@
 """A recipe: all that decides a training run, apart from its data."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
-from pydantic import Field, ValidationError
+from pydantic import Field, PositiveFloat
 
 from htrseg.errors import InputError
+from htrseg.formats.configs import CONFIGS, parse_yaml
 from htrseg.models.learning import Section
-
-_PACKAGE = Path(__file__).parents[1]
-# The build copies the recipes into the package; a checkout has them beside it.
-RECIPES = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
 
 
 class Optimiser(Section):
@@ -24,6 +19,7 @@ class Optimiser(Section):
     weight_decay: float = Field(ge=0)
     warmup: float = Field(ge=0, le=1)
     decay: float = Field(ge=0, le=1)
+    cosine: bool = False
 
 
 class Recipe(Section):
@@ -43,6 +39,7 @@ class Recipe(Section):
     validations: int | None = Field(None, ge=1)
     held_out: float = Field(gt=0, lt=1)
     balance: float = Field(0, ge=0, le=1)
+    shares: dict[str, PositiveFloat] = Field({})
     freeze_norms: bool = False
     precision: Literal["auto", "bf16", "fp32"]
     loaders: int | None = Field(None, ge=0)
@@ -58,11 +55,11 @@ class Recipe(Section):
 
 def read_recipe(name_or_path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The values of the architecture's bundled recipe, and those that a file sets over them."""
-    bundled = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
+    bundled = {path.stem: path for path in sorted(CONFIGS.glob("*.yaml"))}
     path, choices = bundled.get(str(name_or_path), Path(name_or_path)), ", ".join(sorted(bundled))
     if not path.is_file():
         raise InputError(f"no recipe {path}: give a YAML file, or one of {choices}")
-    values = _parsed(path.read_bytes(), str(path))
+    values = parse_yaml(path.read_bytes(), str(path))
     architecture = values.get("architecture") if isinstance(values, dict) else None
     if str(architecture) not in bundled:
         raise InputError(
@@ -71,49 +68,3 @@ def read_recipe(name_or_path: str | Path) -> tuple[dict[str, Any], dict[str, Any
     if path == bundled[str(architecture)]:
         return values, {}
     return read_recipe(str(architecture))[0], values
-
-
-def parse_changes(changes: Sequence[str]) -> dict[str, Any]:
-    """From `a.b=1` to {"a": {"b": 1}}."""
-    values: dict[str, Any] = {}
-    for change in changes:
-        key, equals, text = change.partition("=")
-        if not equals:
-            raise InputError(f"--set needs KEY=VALUE, not {change!r}")
-        value = _parsed(text, f"--set {key}")
-        for part in reversed(key.strip().split(".")):
-            value = {part: value}
-        values = merged(values, value)
-    return values
-
-
-def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    result = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
-        result[key] = merged(base[key], value) if nested else value
-    return result
-
-
-@contextmanager
-def checking_recipe() -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        faults = "; ".join(
-            ".".join(map(str, fault["loc"]))
-            + (
-                " is no key (see --print-recipe)"
-                if fault["type"] == "extra_forbidden"
-                else f": {fault['msg']}"
-            )
-            for fault in error.errors()
-        )
-        raise InputError(f"the recipe is wrong: {faults}") from error
-
-
-def _parsed(text: str | bytes, origin: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise InputError(f"{origin} is not YAML: {error}") from error

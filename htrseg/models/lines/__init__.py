@@ -12,4 +12,4 @@ RANGES = (
 
 
 def load_segmenter(model: ModelFile, use: Use) -> LineSegmenter:
-    return LineSegmenter(open_engine(model, f"{__name__}.network", use), model.settings)
+    return LineSegmenter(open_engine(model, f"{__name__}.network", use), model.settings, use.words)

@@ -18,8 +18,8 @@ _CORE_LOGIT = -0.4
 _FEWEST_CELLS = 4
 _SPECK = 0.04  # the area of a core, in square line heights, that halves its score
 _LIKELY_LINE = 0.5
-_GAP_LOGIT = -0.5
-_NARROWEST_WORD = 0.12  # in line heights
+_GAP_LOGIT = 0.4
+_NARROWEST_WORD = 0.25  # in line heights
 
 
 def writing_height(output: NDArray[np.float32]) -> float | None:

@@ -39,9 +39,10 @@ class _Candidate(Line):
 class LineSegmenter:
     most_lines: int | None = None
 
-    def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:
+    def __init__(self, engine: Engine, settings: dict[str, Any], words: bool = True) -> None:
         self._engine = engine
-        self._line_height, self._levels = settings["line_height"], settings.get("levels", ())
+        self._line_height = settings["line_height"]
+        self._levels = [level for level in settings.get("levels", ()) if words or level != "word"]
         self.thresholds = Thresholds(**settings["thresholds"])
 
     def candidates(self, scan: Scan) -> list[Line]:

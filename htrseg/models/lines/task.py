@@ -97,6 +97,7 @@ class Task:
         before = build(self.settings)
         if start:
             load_tensors(before, start.tensors)
+        self.outgrows_start = not marks <= set(self.settings["levels"])
         levels = self.settings["levels"] = sorted({*self.settings["levels"], *marks}, reverse=True)
         return grown(build(self.settings), before), [f"Levels: {', '.join(['line', *levels])}"]
 

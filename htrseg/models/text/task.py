@@ -108,6 +108,8 @@ class Task:
         if start:
             tensors = ctc.with_classes(start.tensors, ["head"], classes, FRAMES_PER_STEP)
             load_tensors(before, tensors)
+        is_new = _GLYPHS in marks and not settings["extents"]
+        self.outgrows_start = is_new or self._options.only_extents
         settings["extents"] |= _GLYPHS in marks
         network = grown(build(settings), before)
         if self._options.only_extents:

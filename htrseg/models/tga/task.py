@@ -147,10 +147,10 @@ def _sample(scan: Scan, groups: dict[Line, int]) -> Sample | None:
 
 
 def _as_found(groups: dict[Line, int], segmenter: Segmenter, scan: Scan) -> dict[Line, int]:
-    """Each of a segmenter's lines is in the group of the true one that it overlaps most, or alone."""
+    """Each found line is in the group of the true one that it overlaps most, or alone."""
     found, true = (
         segmenter.select(segmenter.candidates(scan), segmenter.thresholds),
-        outlined(groups),
+        outlined(list(groups)),
     )
     if not found or not true:
         return {}
