@@ -85,7 +85,7 @@ def _run(
     crew = Crew.of(steps.models, options)
     command = Command(
         task=partial(_start, steps, crew.threads),
-        outputs=Formats.of(formats).outputs,
+        outputs=Formats.of(formats, options.package).outputs,
         settings=steps.settings(),
         models=[str(path) for path in steps.models],
     )

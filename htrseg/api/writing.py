@@ -19,7 +19,7 @@ class Formats:
     names: tuple[str, ...]
 
     @classmethod
-    def of(cls, names: str | Iterable[str]) -> Self:
+    def of(cls, names: str | Iterable[str], package: str | None = None) -> Self:
         names = tuple(dict.fromkeys([names] if isinstance(names, str) else names))
         for name in names:
             if name not in formats.FORMATS:

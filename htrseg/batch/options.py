@@ -40,6 +40,10 @@ class Options:
     """Another place to look for the images that XML files belong to."""
     status: str | Sequence[str] = ()
     """Where truth is read, only Transkribus pages of these statuses."""
+    scheduler: str | None = None
+    """The address of a Dask cluster, whose workers then do the pages."""
+    package: str | None = None
+    """The platform whose import the output is laid out for."""
     progress: Progress = field(default_factory=Progress)
 
     def __post_init__(self) -> None:

@@ -70,6 +70,13 @@ Device = Annotated[
     Option("--device", metavar="DEVICE", help="cpu, cuda or cuda:N. By default every GPU, or cpu."),
 ]
 Shard = Annotated[str, Option(metavar="I/N", help="Do only the I-th of N parts, counted from 1.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
+]
+Package = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Lay the result out for import: escriptorium or transkribus."),
+]
 Overwrite = Annotated[
     bool,
     Option("--overwrite", help="Do every page again, and replace even files that were corrected."),
@@ -98,6 +105,8 @@ def running(
     device: str | None = None,
     overwrite: bool = False,
     status: list[str] | None = None,
+    scheduler: str | None = None,
+    package: str | None = None,
 ) -> Iterator["Options"]:
     """The options of a run that shows its progress."""
     from htrseg.batch.options import Options
@@ -113,5 +122,7 @@ def running(
             overwrite=overwrite,
             images=images,
             status=status or (),
+            scheduler=scheduler,
+            package=package,
             progress=progress,
         )

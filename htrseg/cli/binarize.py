@@ -30,13 +30,14 @@ def binarize(
     workers: arg.Workers = None,
     device: arg.Device = None,
     shard: arg.Shard = "1/1",
+    scheduler: arg.Scheduler = None,
     overwrite: arg.Overwrite = False,
 ) -> None:
     """Tell ink from paper, and write PNG masks with white ink on black.
 
     fused is the model's ink and Otsu's on the green channel, cut to the line polygons.
     """
-    with arg.running(images, workers, shard, device, overwrite) as options:
+    with arg.running(images, workers, shard, device, overwrite, scheduler=scheduler) as options:
         report = htrseg.binarize_all(
             inputs,
             output,

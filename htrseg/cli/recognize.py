@@ -9,6 +9,7 @@ def recognize(
     inputs: arg.Inputs,
     output: arg.Output,
     formats: arg.Formats = None,
+    package: arg.Package = None,
     recognizer: Annotated[str, arg.RECOGNIZER] = "text",
     replace_text: arg.ReplaceText = False,
     glyphs: arg.Glyphs = False,
@@ -16,13 +17,16 @@ def recognize(
     workers: arg.Workers = None,
     device: arg.Device = None,
     shard: arg.Shard = "1/1",
+    scheduler: arg.Scheduler = None,
     overwrite: arg.Overwrite = False,
 ) -> None:
     """Read the lines that PAGE or ALTO files mark.
 
     Lines that have text keep it, unless --replace-text is given.
     """
-    with arg.running(images, workers, shard, device, overwrite) as options:
+    with arg.running(
+        images, workers, shard, device, overwrite, scheduler=scheduler, package=package
+    ) as options:
         report = htrseg.recognize_all(
             inputs,
             output,

@@ -20,6 +20,7 @@ def segment(
     inputs: arg.Inputs,
     output: arg.Output,
     formats: arg.Formats = None,
+    package: arg.Package = None,
     model: Annotated[str, arg.MODEL] = "lines",
     grouping: Grouping = None,
     score: arg.Score = None,
@@ -30,10 +31,13 @@ def segment(
     workers: arg.Workers = None,
     device: arg.Device = None,
     shard: arg.Shard = "1/1",
+    scheduler: arg.Scheduler = None,
     overwrite: arg.Overwrite = False,
 ) -> None:
     """Find the regions and lines of each page, in reading order."""
-    with arg.running(images, workers, shard, device, overwrite) as options:
+    with arg.running(
+        images, workers, shard, device, overwrite, scheduler=scheduler, package=package
+    ) as options:
         report = htrseg.segment_all(
             inputs,
             output,

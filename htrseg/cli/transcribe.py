@@ -10,6 +10,7 @@ def transcribe(
     inputs: arg.Inputs,
     output: arg.Output,
     formats: arg.Formats = None,
+    package: arg.Package = None,
     model: Annotated[str, arg.MODEL] = "lines",
     recognizer: Annotated[str, arg.RECOGNIZER] = "text",
     grouping: Grouping = None,
@@ -23,6 +24,7 @@ def transcribe(
     workers: arg.Workers = None,
     device: arg.Device = None,
     shard: arg.Shard = "1/1",
+    scheduler: arg.Scheduler = None,
     overwrite: arg.Overwrite = False,
 ) -> None:
     """Find the lines of each page and read them.
@@ -30,7 +32,9 @@ def transcribe(
     Images are done afresh, whatever XML lies beside them. XML that is given without its image
     keeps the lines and the text that it has, and gains what it lacks; --grouping regroups them.
     """
-    with arg.running(images, workers, shard, device, overwrite) as options:
+    with arg.running(
+        images, workers, shard, device, overwrite, scheduler=scheduler, package=package
+    ) as options:
         report = htrseg.transcribe_all(
             inputs,
             output,
