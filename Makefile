@@ -24,8 +24,9 @@ format: $(BIN)/pytest
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-bench: $(BIN)/pytest $(KRAKEN)/bin/kraken
-	$(BIN)/python benchmarks/speed.py $(PAGES) --every 4 --kraken $(KRAKEN)/bin/python
+bench: $(BIN)/pytest $(KRAKEN)/bin/kraken $(PPOCR)/bin/rapidocr
+	$(BIN)/python benchmarks/speed.py $(PAGES) --every 4 --kraken $(KRAKEN)/bin/python \
+		--ppocr $(PPOCR)/bin/python --tesseract fra
 
 ratios: $(BIN)/pytest
 	$(BIN)/python benchmarks/ratios.py $(dir $(CORPUS))
@@ -70,7 +71,7 @@ $(STUDY)/kraken.json: | $(BIN)/pytest $(KRAKEN)/bin/kraken
 $(STUDY)/ppocr.json: | $(BIN)/pytest $(PPOCR)/bin/rapidocr
 	$(ROW) 'PP-OCRv6 small' $(CORPUS) --peer $(PPOCR)/bin/python
 
-LIGHT_ROWS = $(patsubst %,$(LIGHT)/%.json,lines hi-sam mobile-hi-sam mobile-sam)
+LIGHT_ROWS = $(patsubst %,$(LIGHT)/%.json,lines lines-alone hi-sam mobile-hi-sam mobile-sam)
 LIGHT_ROW = $(BIN)/python benchmarks/hierarchy.py row $@
 BACKBONE = hf:timm/resnet18.a1_in1k
 
@@ -91,7 +92,10 @@ $(LIGHT)/mobile-sam-run/best.safetensors: | $(BIN)/pytest
 	$(TRAIN) mobile-sam-narrow --base $(BACKBONE) --data $(PRINT)/train --epochs 150
 
 $(LIGHT)/lines.json: htrseg/weights/lines.safetensors | $(BIN)/pytest
-	$(LIGHT_ROW) '`lines`, bundled' $(PRINT)/val --model lines
+	$(LIGHT_ROW) '`lines` and `paragraphs`, the default' $(PRINT)/val --model lines --grouping paragraphs
+
+$(LIGHT)/lines-alone.json: htrseg/weights/lines.safetensors | $(BIN)/pytest
+	$(LIGHT_ROW) '`lines` alone' $(PRINT)/val --model lines --grouping none
 
 $(LIGHT)/hi-sam.json: $(LIGHT)/hi-sam-run/best.safetensors
 	$(LIGHT_ROW) 'Hi-SAM-B, frozen encoder' $(PRINT)/val --model $<

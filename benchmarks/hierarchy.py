@@ -19,7 +19,7 @@ LEVELS = ("word", "line", "paragraph")
 def measure(arguments: argparse.Namespace) -> None:
     """With the model's own thresholds."""
     truth, output = arguments.corpus, arguments.row.with_suffix("")
-    models = [arguments.model, *filter(None, [arguments.grouping])]
+    models = [arguments.model, *{arguments.grouping} - {None, "none"}]
     options = ["-o", output, "--model", arguments.model, "--device", "cpu"]
     options += ["--grouping", arguments.grouping] if arguments.grouping else []
     shutil.rmtree(output, ignore_errors=True)

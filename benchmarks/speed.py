@@ -1,15 +1,63 @@
-"""CPU time and peak memory of the commands, on one thread, beside kraken on the same pages."""
+"""CPU time and accuracy of htrseg and its peers, on the same pages and on one thread."""
 
 import argparse
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from timing import time_htrseg, time_peer
+from PIL import Image
+from timing import peer_call, time_htrseg, time_peer, time_program
 
-from htrseg.formats.inputs import find_pages
+import htrseg
+from htrseg.formats.inputs import PageSource, find_pages
 
-LEAST_RATIO_TO_KRAKEN = 50
+TARGETS = {
+    "kraken": ("segment", 100),
+    "PP-OCR's detector": ("segment", 5),
+    "PP-OCR": ("transcribe", 10),
+    "Tesseract": ("transcribe", 2),
+    "PP-OCR, cold": ("transcribe, cold", 1),
+}
+"""For each peer, our command and how many times less time it is to take."""
+
+Timed = Iterator[tuple[str, float]]
+
+
+def ours(pages: Sequence[PageSource], scratch: Path) -> Timed:
+    """From file to file, less the start-up, which a blank speck of a page shows."""
+    Image.new("L", (8, 8), 255).save(speck := scratch / "speck.png")
+    for command in ("segment", "transcribe"):
+        start, _ = time_htrseg(
+            command, speck, "-o", scratch / f"speck-{command}", "--device", "cpu"
+        )
+        images = (page.image for page in pages)
+        seconds, _ = time_htrseg(command, *images, "-o", scratch / command, "--device", "cpu")
+        yield command, (seconds - start) / len(pages)
+    cold = time_htrseg("transcribe", pages[0].image, "-o", scratch / "cold", "--device", "cpu")
+    yield "transcribe, cold", cold[0]
+
+
+def peers(pages: Sequence[PageSource], scratch: Path, arguments: argparse.Namespace) -> Timed:
+    if python := arguments.kraken:
+        yield "kraken", time_peer("kraken", python, pages, scratch / "kraken") / len(pages)
+    if python := arguments.ppocr:
+        for name, *options in (["PP-OCR's detector"], ["PP-OCR", "--read"]):
+            yield name, time_peer("ppocr", python, pages, scratch / name, *options) / len(pages)
+        call = peer_call("ppocr", python, pages[:1], scratch / "cold", "--read")
+        yield "PP-OCR, cold", time_program(*call)[0]
+    if language := arguments.tesseract:
+        (output := scratch / "Tesseract").mkdir()
+        calls = ((page.image, output / page.image.stem, "-l", language, "alto") for page in pages)
+        yield "Tesseract", sum(time_program("tesseract", *call)[0] for call in calls) / len(pages)
+
+
+def accuracy(pages: Sequence[PageSource], output: Path, reads: bool) -> str:
+    truth, alone = [page.xml for page in pages if page.xml], htrseg.Options(workers=1)
+    if not truth or not output.is_dir():
+        return ""
+    f1 = f", line F1 {htrseg.evaluate(truth, output, options=alone).total.f1:.3f}"
+    return f"{f1}, CER {htrseg.cer(truth, output, options=alone).total.cer:.3f}" if reads else f1
 
 
 def main() -> None:
@@ -17,25 +65,20 @@ def main() -> None:
     parser.add_argument("pages", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take only every N-th page")
     parser.add_argument("--kraken", metavar="PYTHON", help="an interpreter that has kraken 7")
-    arguments = parser.parse_args()
-    pages = find_pages([arguments.pages], afresh=True)[:: arguments.every]
-    images, times = [page.image for page in pages], {}
-
+    parser.add_argument("--ppocr", metavar="PYTHON", help="one that has rapidocr")
+    parser.add_argument("--tesseract", metavar="LANGUAGE", help="of the installed program")
+    arguments, missed = parser.parse_args(), False
+    pages = find_pages([arguments.pages])[:: arguments.every]
     print(f"{len(pages)} pages")
     with tempfile.TemporaryDirectory() as folder:
-        for command in ("segment", "transcribe", "binarize"):
-            options = ("-o", Path(folder, command), "--device", "cpu")
-            method = ("--method", "model") if command == "binarize" else ()
-            times[command], megabytes = time_htrseg(command, *images, *options, *method)
-            print(
-                f"htrseg {command}: {times[command] / len(pages):.3f} s a page, {megabytes:.0f} MB"
-            )
-        if arguments.kraken:
-            seconds = time_peer("kraken", arguments.kraken, pages, Path(folder, "kraken"))
-            ratio = seconds / times["segment"]
-            print(f"kraken segment: {seconds / len(pages):.1f} s a page, {ratio:.0f} times ours")
-            if ratio < LEAST_RATIO_TO_KRAKEN:
-                sys.exit(f"the target is {LEAST_RATIO_TO_KRAKEN} times")
+        times = dict(ours(pages, Path(folder)))
+        for name, seconds in (*times.items(), *peers(pages, Path(folder), arguments)):
+            command, least = TARGETS.get(name, (name, 0))
+            scores = accuracy(pages, Path(folder, name), command == "transcribe")
+            ratio = f"; {seconds / times[command]:.1f} times ours, for a target of {least}"
+            print(f"{name}: {seconds:.3f} s a page{scores}{ratio if least else ''}")
+            missed |= seconds < least * times[command]
+    sys.exit(missed)
 
 
 if __name__ == "__main__":
