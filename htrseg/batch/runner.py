@@ -16,7 +16,7 @@ from htrseg.errors import InputError
 from htrseg.formats.digests import digest
 from htrseg.formats.hiertext_layout import MERGED_FILES, parts_folder
 from htrseg.formats.inputs import PageSource
-from htrseg.formats.journal import Failure, stamp
+from htrseg.formats.journal import Failure, Setback, stamp
 
 _STOPS_THE_RUN = {errno.ENOSPC, errno.EDQUOT, errno.EROFS}
 
@@ -151,7 +151,7 @@ class _Coordinator:
         self.report.failures.append(failure)
         self.progress.tell(str(failure))
         try:
-            self.folder.journal.append(failure)
+            self.folder.journal.append(Setback(source.name, failure.file, failure.cause))
         except OSError as error:
             raise self._cannot_write(error) from error
 

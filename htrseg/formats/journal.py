@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from htrseg.formats.digests import file_digest
 
@@ -29,6 +29,8 @@ class Written:
     """Each input file's size and time, by which it is known after a move."""
     folder: str = ""
     """Where the output folder was, so that inputs which moved along with it are found."""
+    confidence: float | None = None
+    """In the page as a whole, from 0 to 1, where models found or read its lines."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +42,64 @@ class Failure:
         return self.cause if self.cause.startswith(self.file) else f"{self.file}: {self.cause}"
 
 
+@dataclass(frozen=True, slots=True)
+class Setback:
+    """A page's failure, which stands until the page is `Mended`."""
+
+    page: str
+    file: str
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Mended:
+    page: str
+
+
+Record = Written | Setback | Mended
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    confidences: dict[Path, float]
+    """By output file, for those that have one."""
+    failures: list[Failure]
+    """Those that no later run has made good, in the order of the pages' names."""
+
+
+def outcomes(folder: Path) -> Outcomes:
+    """How the pages of an output folder stand, after all its runs and shards."""
+    latest = latest_records(folder).items()
+    return Outcomes(
+        {file: record.confidence for file, record in latest if record.confidence is not None},
+        [failure for _, failure in sorted(standing_failures(folder).items())],
+    )
+
+
+def standing_failures(folder: Path) -> dict[str, Failure]:
+    """By the page's name."""
+    failures = {}
+    for record in _records(folder, b'{"page"', Setback, Mended):
+        if isinstance(record, Setback):
+            failures[record.page] = Failure(record.file, record.cause)
+        else:
+            failures.pop(record.page, None)
+    return failures
+
+
 def written_files(folder: Path) -> Iterator[Written]:
     """What all runs wrote or were about to write, the oldest run first."""
+    return _records(folder, b'{"output"', Written)
+
+
+def _records(folder: Path, start: bytes, *kinds: type[Any]) -> Iterator[Any]:
     for path in sorted((folder / JOURNAL_FOLDER).glob("*.jsonl")):
         with path.open("rb") as lines:
-            for line in lines:
-                # Other lines are failures, or were cut off when a run was killed.
-                with suppress(ValueError, TypeError):
-                    yield Written(**json.loads(line))
+            for line in (line for line in lines if line.startswith(start)):
+                for kind in kinds:
+                    # It is of another kind, or was cut off when a run was killed.
+                    with suppress(ValueError, TypeError):
+                        yield kind(**json.loads(line))
 
 
 def journalled_above(folder: Path) -> list[Path]:
@@ -97,7 +149,7 @@ class Journal:
         self.path = folder / JOURNAL_FOLDER / f"{started}-{secrets.token_hex(4)}.jsonl"
         self._file: BinaryIO | None = None
 
-    def append(self, *records: Written | Failure) -> None:
+    def append(self, *records: Record) -> None:
         """The records are on the disk when this returns."""
         if self._file is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
