@@ -3,6 +3,7 @@
 import itertools
 import random
 import shutil
+import textwrap
 
 import numpy as np
 import pytest
@@ -185,3 +186,37 @@ def test_a_page_without_usable_text_says_why(scans, tmp_path, data, cause):
         (scans / "p.txt").write_bytes(data)
     result = call("align", scans, "-o", tmp_path / "out", "--workers", 1)
     assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_a_word_that_the_edition_completed_is_broken_as_the_ink_is():
+    inks = [*VERSES[:3], "dixitque deus fiat lux appel-", "lavitque lucem diem et tenebras"]
+    text = [*VERSES[:3], "dixitque deus fiat lux appellavitque", "lucem diem et tenebras"]
+    page, unplaced = aligned(column(inks), "\n".join(text))
+    assert (page.text.split("\n"), unplaced) == ([ink.rstrip("-") for ink in inks], [])
+
+
+@pytest.mark.parametrize("width", range(36, 52, 2))
+def test_text_that_is_wrapped_nearly_as_the_page_is_follows_the_page(width):
+    page, unplaced = aligned(column(VERSES), textwrap.fill(" ".join(VERSES), width))
+    assert (page.text.split("\n"), unplaced) == (VERSES, [])
+
+
+def test_bullets_and_line_numbers_are_not_placed():
+    marks = ["-", ">", "3", "4.", "|", "*"]
+    page, unplaced = aligned(
+        column(VERSES), "\n".join(map(" ".join, zip(marks, VERSES, strict=True)))
+    )
+    assert (page.text.split("\n"), unplaced) == (VERSES, marks)
+
+
+def test_one_word_is_a_text_too():
+    page, _ = aligned(column(VERSES), "spiritus")
+    assert [line.text for line in page.lines if line.text] == ["spiritus"]
+
+
+def test_lines_with_another_pages_text_gain_no_words():
+    lines = [line_at(x, y, len(ink)) for x, y, ink in column(VERSES)]
+    for line, text in zip(lines, VERSES[1:] + VERSES[:1], strict=True):
+        line.text = text
+    assert len(align_lines(Page(regions=[Region(lines=lines)]), None, Sheet(column(VERSES)))) == 6
+    assert not any(line.words for line in lines)

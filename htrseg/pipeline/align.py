@@ -18,18 +18,23 @@ from htrseg.pipeline.passages import Passage, Passages
 from htrseg.pipeline.transcribe import doubtful_too, segment
 from htrseg.pipeline.transcription import Transcription, runs_of
 
-_WORST_FIT, _BENEFIT_OF_DOUBT = -0.8, 12.0  # log odds for each character, and for a line
+_WORST_FIT, _DOUBT = -0.1, 14.0  # log odds for each character, and for a line
+_PUNCTUATION = ".,;:!?…·«»\"'’“”()¬"
 _LEAST_ROOM = 0.45  # of the width that a word's letters usually take
 
 
 def align_lines(page: Page, scan: Scan, reader: Locator) -> list[str]:
     """Adds words and glyphs to lines that have text. Returns the text that it did not find."""
     lines, unplaced = [line for line in page.lines if line.text.strip()], []
-    for line, slots in zip(lines, reader.locate(scan, lines), strict=True):
-        spelt = spell(slots, line.text.strip()) if slots else None
-        if slots and spelt and spelt.score + _BENEFIT_OF_DOUBT > _WORST_FIT * len(spelt.characters):
-            unplaced += [_text(spelt, word) for word in _absent_words(spelt)]
-            _add_words(line, slots, spelt)
+    seen = {n: slots for n, slots in zip(lines, reader.locate(scan, lines), strict=True) if slots}
+    fits = {line: spell(slots, line.text.strip()) for line, slots in seen.items()}
+    leads = {line: fit.score - _WORST_FIT * len(fit.characters) for line, fit in fits.items()}
+    # Where most of a page fits, a short or smudged line has the benefit of the doubt.
+    least = -_DOUBT if sum(lead > 0 for lead in leads.values()) > len(leads) / 2 else _DOUBT
+    for line in lines:
+        if leads.get(line, -np.inf) > least:
+            unplaced += [_text(fits[line], word) for word in _absent_words(fits[line])]
+            _add_words(line, seen[line], fits[line])
         else:
             line.confidence = 0.0
             unplaced.append(line.text)
@@ -121,7 +126,12 @@ def _absent_words(spelt: Spelt) -> list[range]:
     for word in runs_of(np.array([not c.isspace() for c in spelt.characters], bool)):
         room = spelt.extents[word[-1], END] - spelt.extents[word[0], START]
         unseen = spelt.confidences[word[0]] < 0.5 and spelt.inked[word].mean() < 0.4
-        if unseen and len(word) > 1 and room < _LEAST_ROOM * usual * len(word):
+        # Editors add punctuation freely, and a recognizer often overlooks it.
+        if (
+            unseen
+            and _text(spelt, word).strip(_PUNCTUATION)
+            and room < _LEAST_ROOM * usual * len(word)
+        ):
             absent.append(word)
     return absent
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from htrseg.models.edits import NEVER, Edits, Side
@@ -18,7 +19,7 @@ from htrseg.pipeline.transcription import Transcription, runs_of
 
 _BEYOND_DOUBT = 20.0
 _PART_OF_A_LINE = -9.0
-_WITHIN_A_WORD, _WITHIN_A_TEXT_LINE = -2.0, -6.0
+_WITHIN_A_WORD, _WITHIN_A_TEXT_LINE, _ACROSS_A_BREAK = -2.0, -4.0, -3.0
 _NEIGHBOURS = 3  # lines to either side, as a stray one may come between two that follow on
 _LENIENCE = 0.15  # for each letter and each neighbour that the passage touches
 _LEAST_SHARE = 0.25  # of the text or of the writing, below which the text is another page's
@@ -33,6 +34,8 @@ class Passage:
     slots: range
     text: range
     score: float
+    pairs: NDArray[np.intp]
+    """(N, 2): the slots and the characters that stand for each other."""
 
 
 Stretch = tuple[int, range]
@@ -43,6 +46,7 @@ class Passages:
     def __init__(self, text: Transcription, lines: Sequence[Evidence], symbols: Symbols) -> None:
         """The lines come in reading order."""
         self._text, self._lines, self._symbols = text, lines, symbols
+        self._hyphen = symbols.of(["-"])
         self._skip = np.log(symbols.skip[text.numbers])
         self._of_line: list[list[Passage]] = [[] for _ in lines]
         self._open = {(n, range(len(line.skip))) for n, line in enumerate(lines) if len(line.skip)}
@@ -51,14 +55,18 @@ class Passages:
         self._settle(self._beyond_doubt, self._following_on)
         if self._is_this_page():
             self._settle(self._leftovers, self._following_on)
-            self.found = self._whole_words(sorted(self._placed(), key=lambda p: p.text.start))
+            placed = self._whole_words(sorted(self._placed(), key=lambda p: p.text.start))
+            self.found = [part for passage in placed for part in self._parted(passage)]
         else:
             self.found = []
 
     def _choose_edges(self, lined: bool) -> None:
-        """Where a passage may begin and end. With the page's line breaks, none spans a break."""
+        """Where a passage may begin and end. Even the page's breaks bind only loosely, as
+        editions complete a hyphenated word.
+        """
         self.lined = lined
-        self._free = ~(self._text.breaks & lined)
+        self._breaks = self._text.breaks & lined
+        self._free = np.ones(len(self._text), bool)
         self._fits: dict[tuple[Stretch, range, bool], Passage] = {}
         words, rows = (
             np.r_[True, m] | np.r_[m, True] for m in (self._text.spaces, self._text.breaks)
@@ -102,7 +110,7 @@ class Passages:
             for inside, span in self._text.guesses(self._reading(stretch)):
                 if window := self._free_part(span, inside):
                     passage = self._fit(stretch, window, whole=False)
-                    if passage.score >= _BEYOND_DOUBT:
+                    if passage.score >= min(_BEYOND_DOUBT, len(self._text) / 3):
                         yield passage
 
     def _following_on(self, waiting: list[Stretch]) -> Iterator[Passage]:
@@ -119,7 +127,7 @@ class Passages:
                     yield replace(passage, score=passage.score + 2 * touched)
 
     def _leftovers(self, waiting: list[Stretch]) -> Iterator[Passage]:
-        runs = [self._text.trimmed(run) for run in runs_of(self._free)]
+        runs = [self._text.trimmed(run) for run in runs_of(self._free & ~self._breaks)]
         runs = [run for run in runs if 0 < len(run) <= _LONGEST_LEFTOVER]
         texts = [self._text.numbers[run][self._text.is_letter[run]].tolist() for run in runs]
         scorer = fuzz.ratio if self.lined else fuzz.partial_ratio
@@ -138,13 +146,21 @@ class Passages:
         ink, text = slice(slots.start, slots.stop), slice(window.start, window.stop)
         enter = np.r_[0, np.full(len(slots), NEVER if whole else _PART_OF_A_LINE)]
         edges = self._edges[window.start : window.stop + 1]
+        crossing = _ACROSS_A_BREAK * self._breaks[text]
+        hyphenated = evidence.chances[ink][-3:, self._hyphen].sum() > 0.5
         best = Edits(
-            evidence.match[ink][:, self._text.numbers[text]],
+            evidence.match[ink][:, self._text.numbers[text]] + crossing,
             Side(evidence.skip[ink], enter, enter[::-1]),
-            Side(self._skip[text], edges, edges),
+            Side(self._skip[text] + crossing, edges, edges.clip(-1) if hyphenated else edges),
         ).best()
         span = self._text.trimmed(window[best.columns.start : best.columns.stop])
-        passage = Passage(line, slots[best.rows.start : best.rows.stop], span, best.score)
+        passage = Passage(
+            line,
+            slots[best.rows.start : best.rows.stop],
+            span,
+            best.score,
+            best.pairs + np.array([slots.start, window.start]),
+        )
         self._fits[stretch, window, whole] = passage
         return passage
 
@@ -191,13 +207,27 @@ class Passages:
         """How many characters lead to the end of the word, and on over words without letters."""
         count, beyond = 0, False
         for index, place in enumerate(outward):
-            if not self._free[place] or (beyond and self._text.is_letter[place]):
+            if (
+                not self._free[place]
+                or self._breaks[place]
+                or (beyond and self._text.is_letter[place])
+            ):
                 break
             if self._text.spaces[place]:
                 count, beyond = index, True
             elif not beyond or place in (0, len(self._text) - 1) or self._row_edges[place + 1]:
                 count = index + 1
         return count
+
+    def _parted(self, passage: Passage) -> Iterator[Passage]:
+        """At the page's line breaks."""
+        slot, text, (slots, characters) = passage.slots.start, passage.text, passage.pairs.T
+        for run in runs_of(~self._breaks[text.start : text.stop]):
+            part = text[run.start : run.stop]
+            later = slots[characters > part.stop] if part.stop < text.stop else []
+            end = int(later[0]) if len(later) else passage.slots.stop
+            yield replace(passage, slots=range(slot, end), text=part)
+            slot = end
 
     def _placed(self) -> Iterator[Passage]:
         return itertools.chain(*self._of_line)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from htrseg.geometry import outline_between, upward
 from htrseg.models.ctc import BLANK
@@ -52,33 +53,53 @@ def _goes_on(
 ) -> bool:
     """Whether two passages that follow each other in the text belong in one line."""
     between = slice(first.text.stop, second.text.start)
-    if lined and known.breaks[between].any():
-        return False
+    broken = lined and known.breaks[between].any()
     if first.line == second.line:
-        return (
-            first.slots.stop <= second.slots.start
-            and len(known.breaks[between]) < _LONGEST_OMISSION
-        )
+        near = len(known.breaks[between]) < _LONGEST_OMISSION
+        parted = broken and _is_gap(slots[first.line], second.slots.start)
+        return first.slots.stop <= second.slots.start and near and not parted
+    if broken:
+        return False
     left, right = slots[first.line].ribbon, slots[second.line].ribbon
     step = (right.points[0] - left.points[-1]) / max(left.height, right.height)
     ahead, above = step @ left.along[-1], step @ upward(left.along[-1])
     return lined and -1.5 < ahead < _WIDEST_JOIN and abs(above) < 0.7 + 0.05 * ahead
 
 
+def _is_gap(slots: Slots, place: int) -> bool:
+    """Whether the writing before this slot lies further off than words do."""
+    inked = np.flatnonzero(_inked(slots))
+    gaps = slots.extents[inked[1:], START] - slots.extents[inked[:-1], END]
+    here = np.flatnonzero(inked[1:] >= place)[:1]
+    others = np.delete(gaps, here)
+    usual = np.quantile(others, 0.93) if len(others) > 10 else 0
+    return bool(gaps[here].sum() > min(usual + 0.15 * slots.ribbon.height, slots.ribbon.height))
+
+
+def _inked(slots: Slots) -> NDArray[np.bool_]:
+    best = slots.chances.argmax(axis=1)
+    return (best != BLANK) & (best != slots.alphabet.find(" ") + 1)
+
+
 def _shares(slots: Slots, claims: list[tuple[int, int, int]]) -> list[tuple[int | None, Span]]:
     """The line's length, dealt out to those who claim a first and a last slot, and to nobody."""
     parts: list[tuple[int, int | None]] = []
-    best, reached = slots.chances.argmax(axis=1), 0
-    inked = (best != BLANK) & (best != slots.alphabet.find(" ") + 1)
+    inked, reached = _inked(slots), 0
     for start, end, owner in [*claims, (len(slots), 0, None)]:
         if inked[reached:start].sum() >= _FEWEST_CUT_OFF or not claims:
             parts.append((reached, None))
         parts.append((start, owner))
         reached = max(reached, end)
     parts.pop()
-    borders = [(slots.extents[n - 1, END] + slots.extents[n, START]) / 2 for n, _ in parts[1:]]
+    borders = [_border(slots, inked, place) for place, _ in parts[1:]]
     ends = np.maximum.accumulate(np.clip([0, *borders, np.inf], 0, slots.ribbon.length))
     return [(owner, (slots.ribbon, ends[n], ends[n + 1])) for n, (_, owner) in enumerate(parts)]
+
+
+def _border(slots: Slots, inked: NDArray[np.bool_], place: int) -> float:
+    """Midway between the writing before a slot and that from it on."""
+    before, after = slots.extents[:place][inked[:place]], slots.extents[place:][inked[place:]]
+    return (before[:, END].max(initial=0) + after[:, START].min(initial=slots.ribbon.length)) / 2
 
 
 def _line_over(parts: list[tuple[Line, Span]]) -> Line:
