@@ -57,7 +57,7 @@ def test_what_is_transparent_is_paper(tmp_path):
     assert (load_image(tmp_path / "a.png") == GREY).all()
 
 
-def test_a_tiff_may_have_a_thumbnail_but_not_a_second_page(tmp_path):
+def test_one_image_may_have_a_thumbnail_but_not_a_second_page(tmp_path):
     image, other = Image.fromarray(GREY), Image.new("L", (6, 4))
     image.save(tmp_path / "two.tif", save_all=True, append_images=[other])
     with pytest.raises(InputError, match="2 pages"):

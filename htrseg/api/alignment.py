@@ -60,7 +60,8 @@ def align_all(
 ) -> Report:
     """`htrseg align`. `text` is a folder of transcriptions, or one file for every page."""
     _check(min_confidence)
-    steps, options, chosen = Steps.of(model, recognizer), options or Options(), Formats.of(formats)
+    steps, options = Steps.of(model, recognizer), options or Options()
+    chosen = Formats.of(formats, options.package)
     crew = Crew.of(steps.models, options)
     pages = find_pages(as_paths(inputs), images=options.image_folder, exclude=Path(output))
     # It names no models, or `train` would take its output for theirs and leave it out.
@@ -95,7 +96,7 @@ def _align(models: LoadedSteps, source: Transcribed, text: str | None, least: fl
             raise InputError(f"{source.text or source.name}: the transcription is empty")
         text = None
     if text is None and not page.text.strip():
-        name = source.files[0].stem
+        name = source.paths[0].stem
         raise InputError(f"it has no transcription: neither {name}.txt, nor XML with text")
     unplaced = place(models, page, scan, text)
     return Aligned(page, unplaced, drop_unsure(page, least))

@@ -22,7 +22,9 @@ def convert(
     """`htrseg convert`. Images without XML have nothing to convert, and are left out."""
     options = options or Options()
     command = Command(
-        task=_start, outputs=Formats.of(formats).outputs, settings={"command": "convert"}
+        task=_start,
+        outputs=Formats.of(formats, options.package).outputs,
+        settings={"command": "convert"},
     )
     found = find_pages(as_paths(inputs), images=options.image_folder, exclude=Path(output))
     sources = [source for source in found if source.xml]

@@ -13,6 +13,7 @@ from typing import get_args
 
 import cv2
 
+from htrseg import zips
 from htrseg.api.paths import Inputs, PathName, as_paths
 from htrseg.batch.options import Options
 from htrseg.batch.pool import Failed, map_in_order
@@ -25,8 +26,10 @@ from htrseg.formats.inputs import PageSource, find_pages, find_splits, load_page
 from htrseg.formats.journal import Failure, uncorrected
 from htrseg.formats.line_database import DatabaseWriter, Keys, LineRecord
 from htrseg.formats.model_file import fingerprint
+from htrseg.formats.plain_text import read_plain_text
 from htrseg.formats.status import with_status
-from htrseg.imaging import load_image
+from htrseg.imaging import is_pdf, load_image
+from htrseg.places import split_page
 
 _TEXT_SUFFIXES = (".gt.txt", ".txt", ".GT.TXT", ".TXT")
 _OWN_FILES = {database.DATA_FILE, "lock.mdb", CHARSET_FILE}
@@ -187,23 +190,21 @@ def _cut_page(source: PageSource, crop: CropKind) -> _Cut:
 def _read_line(source: PageSource) -> _Cut:
     file = _text_file(source)
     assert source.image and file
-    try:
-        text = file.read_text("utf-8-sig").strip()
-    except UnicodeError as error:
-        raise InputError(f"{file}: the text is not UTF-8") from error
+    text = read_plain_text(file).strip()
     if len(text.splitlines()) > 1:
         raise InputError(f"{file}: it holds several lines of text, for an image of one")
     if not text:
         return _Cut([], Counter({"lines without text": 1}))
     load_image(source.image)  # A broken image would only show in training.
-    return _Cut([LineRecord(source.image.stem, source.image.read_bytes(), text)], Counter())
+    return _Cut([LineRecord(source.image.stem, zips.read_bytes(source.image), text)], Counter())
 
 
 def _text_file(source: PageSource) -> Path | None:
-    assert source.image
+    if source.image is None or is_pdf(source.image) or split_page(source.image)[1]:
+        return None
     stem = re.sub(r"\.(bin|nrm)$", "", source.image.stem)  # as ocropy names its line images
     names = (name + suffix for name in (source.image.stem, stem) for suffix in _TEXT_SUFFIXES)
-    return next(filter(Path.is_file, map(source.image.with_name, names)), None)
+    return next(filter(zips.is_file, map(source.image.with_name, names)), None)
 
 
 def _one_line(text: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from htrseg import zips
 from htrseg.api.scores import AnyCounts, Scores
 from htrseg.batch.options import Options, Progress
 from htrseg.batch.pool import Failed, Task, attempt, map_items
@@ -13,6 +14,7 @@ from htrseg.formats.inputs import PageSource
 from htrseg.formats.journal import models_behind
 from htrseg.formats.truth import Pair, pair_pages
 from htrseg.models.registry import trained_on
+from htrseg.places import is_there
 
 
 def pair_up(
@@ -26,7 +28,7 @@ def pair_up(
     """This shard's pairs. What has no partner is noted in the scores."""
     pairs = pair_pages(truth, predictions)
     # A file for one page may have any name, unless it says itself which image it is for.
-    lone = len(pairs) == len(predictions) == 1 and place.is_file()
+    lone = len(pairs) == len(predictions) == 1 and zips.is_file(place)
     if lone and predictions[0].files and not predictions[0].entry:
         pairs = [Pair(truth[0], predictions[0])]
     paired = {pair.predicted for pair in pairs if pair.predicted}
@@ -69,7 +71,7 @@ def tally(
 
 def note_training(scores: Scores[AnyCounts], pairs: Sequence[Pair], models: Iterable[Path]) -> None:
     """The pages that these models, or those behind the predictions, have learned from."""
-    names = {pair.image: pair.truth.name for pair in pairs if pair.image and pair.image.is_file()}
+    names = {pair.image: pair.truth.name for pair in pairs if pair.image and is_there(pair.image)}
     seen: set[Path] = set()
     for model in {*models, *models_behind(_predicted_files(pairs))}:
         with suppress(InputError, OSError):  # The model of an earlier run may be gone.

@@ -1,16 +1,16 @@
-"""The one HierText file of an output folder, which is a merge of a hidden file for each page."""
+"""An output folder's HierText file or eScriptorium zip: a merge of a hidden file for each page."""
 
 import json
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from htrseg.batch.outputs import OutputFolder, refusal
-from htrseg.formats import hiertext
-from htrseg.formats.atomic import write_atomically
+from htrseg.formats import hiertext, packages
+from htrseg.formats.atomic import draft_of
 from htrseg.formats.digests import digest, file_digest
-from htrseg.formats.folders import absolute
+from htrseg.formats.folders import PACKAGE_FILES, absolute
 from htrseg.formats.hiertext_layout import MERGED_FILES, parts_folder
 from htrseg.formats.journal import Written, latest_records, stamp, written_files
 from htrseg.formats.reading import read_entries
@@ -24,6 +24,7 @@ class Merge:
         self._folder, self._format = folder, format
         self.path = folder.path / MERGED_FILES[format]
         self._parts_folder = folder.path / parts_folder(format)
+        self._suffix = ".zip" if format in PACKAGE_FILES else FORMATS[format].suffix
 
     def check(self) -> None:
         """Raises InputError if the file is not ours to replace, before the work is done."""
@@ -39,13 +40,15 @@ class Merge:
             records, changed = self._standing()
             if not changed and any(record.key == key for record in records):
                 continue
-            data = hiertext.document(self._annotations(stamps), self._format == "hiertext-gz")
-            record = self._record(stamps, digest(data), key)
-            if changed and any(earlier.sha256 == record.sha256 for earlier in records):
-                return False
-            self.check()
-            self._folder.journal.append(record)
-            write_atomically(self.path, data)
+            with draft_of(self.path) as draft:  # A zip of scans may not fit in memory.
+                with draft.open("wb") as stream:
+                    self._merge(stamps, stream)
+                record = self._record(stamps, file_digest(draft), key)
+                if changed and any(earlier.sha256 == record.sha256 for earlier in records):
+                    return False
+                self.check()
+                self._folder.journal.append(record)
+                draft.replace(self.path)
         return True
 
     def others(self, names: Collection[str]) -> list[str]:
@@ -66,14 +69,21 @@ class Merge:
         return unchanged or records, not unchanged
 
     def _part(self, name: str) -> Path:
-        return self._parts_folder / (name + FORMATS[self._format].suffix)
+        return self._parts_folder / (name + self._suffix)
 
     def _stamps(self) -> dict[str, str]:
-        suffix = FORMATS[self._format].suffix
+        suffix = self._suffix
         return {
             part.relative_to(self._parts_folder).as_posix().removesuffix(suffix): stamp(part)
             for part in sorted(self._parts_folder.rglob(f"*{suffix}"))
+            if part.is_file()
         }
+
+    def _merge(self, names: Collection[str], stream: IO[bytes]) -> None:
+        if self._format in PACKAGE_FILES:
+            packages.merge_parts({name: self._part(name) for name in names}, stream)
+        else:
+            stream.write(hiertext.document(self._annotations(names), self._format == "hiertext-gz"))
 
     def _annotations(self, names: Collection[str]) -> Iterator[dict[str, Any]]:
         for name, image_id in zip(names, hiertext.image_ids([*names]), strict=True):

@@ -15,15 +15,19 @@ if TYPE_CHECKING:
 
 Inputs = Annotated[
     list[Path],
-    Argument(metavar="INPUT", help="Images, PAGE or ALTO files, folders, or @list.txt."),
+    Argument(
+        metavar="INPUT", help="Images, PDFs, PAGE or ALTO files, folders, zips, or @list.txt."
+    ),
 ]
 Truth = Annotated[
     list[Path],
-    Argument(metavar="TRUTH", help="True PAGE, ALTO or HierText files, folders, or @list.txt."),
+    Argument(
+        metavar="TRUTH", help="True PAGE, ALTO or HierText files, folders, zips, or @list.txt."
+    ),
 ]
 Data = Annotated[
     list[Path],
-    Argument(metavar="DATA", help="Pages with their truth: files, folders or @list.txt."),
+    Argument(metavar="DATA", help="Pages with their truth: files, folders, zips or @list.txt."),
 ]
 Output = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write to.")]
 Formats = Annotated[
@@ -32,8 +36,8 @@ Formats = Annotated[
         "-f",
         "--format",
         metavar="FORMAT",
-        help="page (PAGE 2013), page2019, alto, txt, json, hiertext, hiertext-gz, boxes, yolo or "
-        "yolo-seg; can be repeated. "
+        help="page (PAGE 2013), page2019, alto, txt, json, tei, pdf, hiertext, hiertext-gz, boxes, "
+        "yolo or yolo-seg; can be repeated. "
         "By default page for an image, and its own format for XML.",
     ),
 ]

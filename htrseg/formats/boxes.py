@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from htrseg.errors import InputError
+from htrseg.formats.plain_text import read_plain_text
 from htrseg.geometry import bounds, box_outline
 from htrseg.page import Line, Page, Points, Region
 
@@ -12,8 +13,8 @@ from htrseg.page import Line, Page, Points, Region
 def read_boxes(path: Path) -> Page:
     """Each row is `x1 y1 x2 y2` in pixels, and perhaps a score."""
     lines = []
+    rows = [row.split() for row in read_plain_text(path).splitlines()]
     try:
-        rows = [row.split() for row in path.read_text("utf-8-sig").splitlines()]
         for values in (np.array(row, float) for row in rows if row):
             if len(values) not in (4, 5) or not np.isfinite(values).all():
                 raise ValueError(f"a row has {len(values)} values")
@@ -21,7 +22,7 @@ def read_boxes(path: Path) -> Page:
                 raise ValueError("a row is not two corners in pixels; YOLO's labels are not")
             score = float(values[4]) if len(values) == 5 else None
             lines.append(Line(polygon=box_outline(*values[:4]), score=score))
-    except (OSError, ValueError) as error:
+    except ValueError as error:
         raise InputError(f"{path}: not rows of `x1 y1 x2 y2 score` ({error})") from error
     return Page(regions=[Region(lines=lines)])
 

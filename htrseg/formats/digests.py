@@ -1,7 +1,11 @@
 """Hashes by which contents are known again."""
 
 import hashlib
+from functools import lru_cache
 from pathlib import Path
+
+from htrseg import zips
+from htrseg.places import real_file, split_page
 
 
 def digest(data: bytes) -> str:
@@ -9,5 +13,16 @@ def digest(data: bytes) -> str:
 
 
 def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """Also of a file in a zip, and of a page of a PDF or TIFF."""
+    file, number = split_page(path)
+    if number:
+        return digest(
+            f"{_volume_digest(file, real_file(file).stat().st_mtime_ns)}{number}".encode()
+        )
+    with zips.open_file(path) as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=16)
+def _volume_digest(file: Path, _modified: int) -> str:
+    return file_digest(file)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from htrseg import zips
 from htrseg.errors import InputError
 from htrseg.formats.source import Source
 from htrseg.formats.xml_geometry import outline, whole_numbers
@@ -81,7 +82,7 @@ def read_entries(path: Path) -> list[Entry]:
 
 
 def _text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES or len(data := _unpacked(path, MAX_BYTES + 1)) > MAX_BYTES:
+    if zips.size_of(path) > MAX_BYTES or len(data := _unpacked(path, MAX_BYTES + 1)) > MAX_BYTES:
         raise InputError(f"it holds more than {MAX_BYTES // 10**9} GB; split it")
     try:
         return data.decode(json.detect_encoding(data))
@@ -91,9 +92,11 @@ def _text(path: Path) -> str:
 
 def _unpacked(path: Path, most: int) -> bytes:
     """Its content tells whether it is packed: browsers unpack downloads and keep the name."""
-    with path.open("rb") as file:
-        if not file.peek().startswith(b"\x1f\x8b"):
-            return file.read(min(most, path.stat().st_size))
+    with zips.open_file(path) as file:
+        packed = file.read(2) == b"\x1f\x8b"
+        file.seek(0)
+        if not packed:
+            return file.read(min(most, zips.size_of(path)))
         try:
             return gzip.GzipFile(fileobj=file).read(most)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:

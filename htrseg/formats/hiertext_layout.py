@@ -7,10 +7,10 @@ from pathlib import Path
 
 from htrseg import formats
 from htrseg.errors import InputError
-from htrseg.formats.folders import IMAGE_FOLDER, is_json, list_folder
+from htrseg.formats.folders import IMAGE_FOLDER, PACKAGE_FILES, is_json, list_folder, subfolders
 from htrseg.formats.journal import JOURNAL_FOLDER
 
-MERGED_FILES = {"hiertext": "hiertext.json", "hiertext-gz": "hiertext.jsonl.gz"}
+MERGED_FILES = {"hiertext": "hiertext.json", "hiertext-gz": "hiertext.jsonl.gz", **PACKAGE_FILES}
 """The one file that a run writes in each of these formats."""
 _TRUTH_FOLDER = "gt"
 
@@ -27,7 +27,7 @@ def set_name(file: Path) -> str:
 def sets_in(folder: Path) -> dict[str, Path]:
     """The HierText files named for a split, in the folder or its `gt/`."""
     files = _files(folder)
-    for child in list_folder(folder)[0] if folder.is_dir() else []:
+    for child in subfolders(folder):
         files += _files(child) if child.name.lower() == _TRUTH_FOLDER else []
     named = (f for f in files if set_name(f) in ("train", "val", "validation", "test"))
     return {set_name(file): file for file in named if _is_hiertext(file)}
@@ -40,7 +40,7 @@ def truth_of(images: Path, exclude: Path | None) -> Path | None:
     return next(filter(_is_hiertext, named), None)
 
 
-def image_folders(file: Path, subfolders: Callable[[Path], list[Path]]) -> list[Path]:
+def image_folders(file: Path, children: Callable[[Path], list[Path]]) -> list[Path]:
     """The nearest first."""
     home, name = file.parent, set_name(file)
     bases = [home, home.parent] if home.name.lower() == _TRUTH_FOLDER else [home]
@@ -48,7 +48,7 @@ def image_folders(file: Path, subfolders: Callable[[Path], list[Path]]) -> list[
         child
         for base in bases
         for folder in (base, base / IMAGE_FOLDER)
-        for child in subfolders(folder)
+        for child in children(folder)
         if child.name.lower() == name
     ]
     return named + bases

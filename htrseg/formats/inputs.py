@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from htrseg import formats
+from htrseg import formats, zips
 from htrseg.errors import InputError
 from htrseg.formats.boxes import read_boxes
 from htrseg.formats.folders import (
@@ -15,7 +15,7 @@ from htrseg.formats.folders import (
     absolute,
     gather,
     is_markup,
-    list_folder,
+    subfolders,
     without,
 )
 from htrseg.formats.hiertext import Entry
@@ -25,8 +25,9 @@ from htrseg.formats.names import plan_names
 from htrseg.formats.pairing import Pairing
 from htrseg.formats.reading import read_entries, read_entry
 from htrseg.formats.volumes import count_pages, read_numbered
-from htrseg.imaging import Scan, image_size
+from htrseg.imaging import Scan, image_size, is_pdf, portable_suffix
 from htrseg.page import Page
+from htrseg.places import is_there, label, real_file, split_page
 
 SPLITS = ("train", "val", "test")
 
@@ -38,6 +39,7 @@ class PageSource:
     name: str
     """Relative, with slashes and without a suffix. No two pages of a search share one."""
     image: Path | None = None
+    """It may lie in a zip, as the others may, or be a page of a file: see `htrseg.places`."""
     xml: Path | None = None
     """PAGE, ALTO, HierText or htrseg's JSON; of a prediction, also a box file."""
     mask: Path | None = None
@@ -59,12 +61,17 @@ class PageSource:
     @property
     def place(self) -> str:
         """How a message names its markup, or else its first file."""
-        file = self.xml or self.files[0]
-        return f"{file}: image {self.entry.image_id}" if self.entry else str(file)
+        file = label(self.xml or self.paths[0])
+        return f"{file}: image {self.entry.image_id}" if self.entry else file
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.image, self.xml, self.mask, self.database) if path]
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.image, self.xml, self.mask, self.database) if path]
+        """Those on the disk that hold it, whose size and time tell whether it has changed."""
+        return list(dict.fromkeys(map(real_file, self.paths)))
 
 
 @dataclass(frozen=True)
@@ -84,38 +91,68 @@ def find_pages(
     exclude: Path | None = None,
     afresh: bool = False,
 ) -> list[PageSource]:
-    """The pages in files, folders and `@lists`, sorted by name.
+    """The pages in files, folders, zips and `@lists`, sorted by name.
 
     `images` is another place to look for the XML's images, and `exclude` a folder to stay out of.
     With `afresh`, an image that is among the inputs comes without its XML.
     """
-    pairing, given = Pairing(images), _without_own_masks(gather(inputs, exclude))
+    pairing, given = Pairing(images), _without_own_copies(gather(inputs, exclude))
     exclude = exclude and absolute(exclude)
+    closed = [g for g in given if zips.is_zip(g.path)]
+    given = [g for g in given if not zips.is_zip(g.path)]
     sets = [g for g in given if pairing.is_hiertext(g.path)]
     files = _pair_files(
         [g for g in given if not pairing.is_hiertext(g.path)], pairing, exclude, afresh
     )
-    pages: list[_Found] = []
-    for found, image, xml in sorted(files, key=lambda file: file[0].path):
-        if xml and (count := count_pages(xml)) > 1:
-            # Which of them the one image shows is not known.
-            pages += [_Found(found, None, xml, number) for number in range(1, count + 1)]
-        else:
-            pages.append(_Found(found, image, xml))
+    pages = _with_volumes_split(sorted(files, key=lambda file: file[0].path), afresh)
     if afresh and pages:  # Images are done anew, so the truth that lies among them is not read.
         sets = [g for g in sets if g.root is None]
     elif not sets and not any(page.xml for page in pages):
         roots = dict.fromkeys(g.root for g in given if g.root)
         sets = [Given(file, root) for root in roots if (file := truth_of(root, exclude))]
     pages = _with_entries(pages, [g for g in sets if not g.root or g.path != exclude], pairing)
+    pages += [_Found(g, None, g.path) for g in closed]  # They fail when their turn comes.
     if not pages:
         raise InputError(f"no images, PAGE or ALTO files in {', '.join(map(str, inputs))}")
-    names = plan_names([(p.given, p.image or p.given.path, p.number) for p in pages])
+    names = plan_names([(page.given, *_namesake(page)) for page in pages])
     sources = (
         PageSource(name=name, image=p.image, xml=p.xml, number=p.number, entry=p.entry)
         for name, p in zip(names, pages, strict=True)
     )
     return sorted(sources, key=lambda source: source.name)
+
+
+def _namesake(page: _Found) -> tuple[Path, int | None]:
+    file, number = split_page(page.image or page.given.path)
+    return file, number or page.number
+
+
+def _with_volumes_split(
+    files: Sequence[tuple[Given, Path | None, Path | None]], afresh: bool
+) -> list[_Found]:
+    """An ALTO file of several pages goes with the PDF or TIFF of its name that has as many."""
+    pages = [_Found(*file) for file in files]
+    leaves = defaultdict(list)
+    for page in pages:
+        file, number = split_page(page.given.path)
+        if number and not page.xml:
+            leaves[_home(file)].append(page)
+    gone, added = set(), []
+    for page in pages:
+        if page.xml and (count := count_pages(page.xml)) > 1:
+            scans = leaves.pop(_home(page.xml), [])
+            if len(scans) != count:  # Which of them an image shows is not known.
+                scans = [_Found(page.given, None, None)] * count
+            elif afresh:
+                gone.add(page)
+                continue
+            gone |= {page, *scans}
+            added += [replace(scan, xml=page.xml, number=n) for n, scan in enumerate(scans, 1)]
+    return [page for page in pages if page not in gone] + added if gone else pages
+
+
+def _home(file: Path) -> tuple[Path, str]:
+    return without(LAYOUT_FOLDERS, file.parent), file.stem.lower()
 
 
 def _with_entries(pages: list[_Found], sets: list[Given], pairing: Pairing) -> list[_Found]:
@@ -171,11 +208,15 @@ def _path_for(image_id: str) -> Path:
     return Path(f"{'/'.join(steps) or '_'}.json")
 
 
-def _without_own_masks(given: list[Given]) -> list[Given]:
-    """What we made from a scan is no page beside that scan."""
-    made = sources_of([g.path for g in given if g.root and g.path.suffix == ".png"])
+def _without_own_copies(given: list[Given]) -> list[Given]:
+    """A mask or PDF that we made from a scan is no page beside that scan, nor a PDF beside XML."""
+    made = sources_of([g.path for g in given if g.root and g.path.suffix in (".png", ".pdf")])
     paths = {g.path for g in given}
-    return [g for g in given if made.get(g.path) not in paths or made[g.path] == g.path]
+    copies = {copy for copy, scan in made.items() if scan in paths and scan != copy}
+    if pdfs := {copy: scan for copy, scan in made.items() if is_pdf(copy) and is_there(scan)}:
+        marked = set(sources_of([*filter(is_markup, paths)]).values())
+        copies |= {pdf for pdf, scan in pdfs.items() if scan in marked}
+    return [g for g in given if g.path not in copies]
 
 
 def _pair_files(
@@ -212,7 +253,7 @@ def find_splits(folder: Path) -> dict[str, Path]:
 
     In HierText's layout they are files, such as `gt/validation.jsonl.gz`.
     """
-    children = list_folder(folder)[0] if folder.is_dir() else []
+    children = subfolders(folder)
     by_name = {child.name.lower(): child for child in children}
     by_name |= {name.replace("validation", "val"): file for name, file in sets_in(folder).items()}
     return {split: by_name[split] for split in SPLITS if split in by_name}
@@ -237,8 +278,14 @@ def fit_page(page: Page, image: Path | None) -> Page:
     if image:
         page = formats.fit_to_image(page, *image_size(image))
         page.image_path = image
-        page.image_name = page.image_name or image.name
+        page.image_name = page.image_name or _file_name(image)
     return page
+
+
+def _file_name(image: Path) -> str:
+    """A page of a PDF or TIFF is named as a package holds it."""
+    is_page = is_pdf(image) or split_page(image)[1]
+    return image.stem + portable_suffix(image) if is_page else image.name
 
 
 def read_markup(source: PageSource) -> Page:

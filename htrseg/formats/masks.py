@@ -20,7 +20,7 @@ from htrseg.formats.folders import (
 from htrseg.formats.inputs import PageSource
 from htrseg.formats.journal import sources_of
 from htrseg.formats.names import plan_names
-from htrseg.imaging import Mask, load_image
+from htrseg.imaging import Mask, is_pdf, load_image
 
 Ink: TypeAlias = Literal["white", "black"]
 
@@ -38,6 +38,9 @@ def find_masks(
     is set apart like this, or `binarize` wrote them all, every image is taken for a mask.
     """
     files = [g for g in gather(inputs, exclude, with_masks=True) if is_image(g.path)]
+    files = [
+        g for g in files if not is_pdf(g.path) or IMAGE_FOLDER in map(str.lower, _below_root(g))
+    ]
     scans: dict[Path, Path] = {}
     masks: dict[Path, Given] = {}
     for given in sorted(files, key=_trust):

@@ -17,10 +17,18 @@ def plan_names(pages: Sequence[tuple[Given, Path, int | None]]) -> list[str]:
     ]
     # Letter case does not tell files apart on every disk.
     uses = Counter((stem + number).lower() for stem, _, number in places)
+    return unique_names(
+        [
+            stem + (suffix if uses[(stem + number).lower()] > 1 else "") + number
+            for stem, suffix, number in places
+        ]
+    )
+
+
+def unique_names(wishes: Sequence[str]) -> list[str]:
     taken: set[str] = set()
     names = []
-    for stem, suffix, number in places:
-        name = stem + (suffix if uses[(stem + number).lower()] > 1 else "") + number
+    for name in wishes:
         unique, copy = name, 1
         while unique.lower() in taken:
             copy += 1
@@ -36,9 +44,14 @@ def _folders(inputs: Sequence[Given]) -> list[PurePosixPath]:
     folders = []
     for given in inputs:
         base = bases[given.root] if given.root else common or given.path.parent
-        folder = PurePosixPath(*given.path.parent.parts[len(base.parts) :])
+        folder = PurePosixPath(*map(_unzipped, given.path.parent.parts[len(base.parts) :]))
         folders.append(without(MARKUP_FOLDERS, folder) if is_markup(given.path) else folder)
     return folders
+
+
+def _unzipped(folder: str) -> str:
+    """A name of dots alone would lead elsewhere."""
+    return folder[:-4] if folder.lower().endswith(".zip") and folder[:-4].strip(".") else folder
 
 
 def _bases_of_folders(roots: set[Path]) -> dict[Path, Path]:

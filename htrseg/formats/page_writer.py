@@ -7,6 +7,7 @@ from htrseg.formats import page_custom as custom
 from htrseg.formats.page_reader import PageReader, main_reading
 from htrseg.formats.page_versions import empty_document, upgraded
 from htrseg.formats.source import Source
+from htrseg.formats.xml_geometry import pairs
 from htrseg.formats.xml_reader import Layout
 from htrseg.formats.xml_tree import (
     Node,
@@ -65,11 +66,11 @@ class PageWriter(XmlWriter):
 
     def set_outline(self, node: Node, numbers: list[int]) -> None:
         coords = ensure(node, "Coords", ["AlternativeImage"]) if len(node) else add(node, "Coords")
-        coords.set("points", _pairs(numbers or [0] * 6))
+        coords.set("points", pairs(numbers or [0] * 6))
 
     def set_baseline(self, node: Node, numbers: list[int]) -> None:
         if numbers:
-            ensure(node, "Baseline", ["Coords"]).set("points", _pairs(numbers))
+            ensure(node, "Baseline", ["Coords"]).set("points", pairs(numbers))
         else:
             remove_children(node, "Baseline")
 
@@ -166,7 +167,3 @@ def _number(nodes: list[Node]) -> None:
         custom.put(node, "readingOrder", "index", str(index))
         if node.get("index"):
             node.set("index", str(index))
-
-
-def _pairs(numbers: list[int]) -> str:
-    return ("%d,%d " * (len(numbers) // 2) % tuple(numbers))[:-1]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
-from htrseg import formats
+from htrseg import formats, zips
 from htrseg.errors import InputError
 from htrseg.formats.digests import file_digest
 from htrseg.formats.folders import (
@@ -26,6 +26,8 @@ from htrseg.formats.hiertext import image_ids
 from htrseg.formats.hiertext_layout import MERGED_FILES, image_folders, parts_folder
 from htrseg.formats.journal import Written, journalled_above, latest_records
 from htrseg.formats.xml_tree import root_name
+from htrseg.imaging import is_pdf, pages_of
+from htrseg.places import is_there
 
 Index = dict[str, list[Path]]
 """Files by name and by stem, in lower case: `a.xml` and `a.jpg.xml` both go with `a.jpg`."""
@@ -53,7 +55,7 @@ def _rank(path: Path) -> int | None:
     try:
         kind = formats.sniff(path)
         if kind is None and path.suffix.lower() == ".xml":
-            with path.open("rb") as file:
+            with zips.open_file(path) as file:
                 kind = None if root_name(file) else "unreadable"
     except (InputError, OSError):
         # Still a page, so that it is reported and not passed over.
@@ -144,7 +146,11 @@ class Pairing:
             if len(found) == 1:
                 break
         # Beside it is nearer than in Images/, and the same letter case nearer than another.
-        return max(found, key=lambda p: (p.parent == xml.parent, p.stem == xml.stem), default=None)
+        return max(
+            found,
+            key=lambda p: (not is_pdf(p), p.parent == xml.parent, p.stem == xml.stem),
+            default=None,
+        )
 
     def _given_elsewhere(self, xml: Path) -> Path | None:
         """Of several images with one name, that whose folders are named most like the XML's."""
@@ -156,11 +162,11 @@ class Pairing:
 
     def _recorded(self, xml: Path) -> Path | None:
         for folder, record in self._records(xml):
-            if record.image and Path(record.image).is_file():
+            if record.image and is_there(Path(record.image)):
                 return Path(record.image)
             with suppress(ValueError):  # no path leads from one Windows drive to another
                 moved = absolute(folder / os.path.relpath(record.image or "", record.folder))
-                if moved.is_file():
+                if is_there(moved):
                     return moved
         return None
 
@@ -170,9 +176,13 @@ class Pairing:
                 yield folder, record
 
     def _index_near(self, folder: Path, subfolders: frozenset[str]) -> Index:
-        wanted = is_image if IMAGE_FOLDER in subfolders else is_markup
         places = dict.fromkeys(self._places(folder, subfolders))
-        return _index(p for place in places for p in self._entries(place)[1] if wanted(p))
+        files = (file for place in places for file in self._entries(place)[1])
+        if IMAGE_FOLDER not in subfolders:
+            return _index(filter(is_markup, files))
+        # A PDF that we made is no scan while its own scan is there.
+        scans = (f for f in filter(is_image, files) if not (is_pdf(f) and self._recorded(f)))
+        return _index(page for file in scans for page in pages_of(file))
 
     def _places(self, folder: Path, subfolders: frozenset[str]) -> Iterator[Path]:
         """`x/gt_xml/y` is near itself, `x/y` and `x/Images/y`; `x` is near `x/page`."""

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from lxml import etree
 
+from htrseg import zips
 from htrseg.errors import InputError
 from htrseg.formats import hiertext, json_format, xml_tree
 from htrseg.formats.alto_reader import AltoReader
 from htrseg.formats.folders import is_json
 from htrseg.formats.page_reader import PageReader
+from htrseg.formats.plain_text import MAX_BYTES
 from htrseg.formats.source import Source
 from htrseg.formats.xml_reader import XmlReader
 from htrseg.page import Page
-
-MAX_BYTES = 100_000_000
 
 _FAMILIES = {"PcGts": "page", "alto": "alto"}
 _READERS: dict[str, type[XmlReader]] = {"page": PageReader, "alto": AltoReader}
@@ -24,7 +24,7 @@ _READERS: dict[str, type[XmlReader]] = {"page": PageReader, "alto": AltoReader}
 def sniff(path: str | Path) -> str | None:
     """One of "page", "alto", "json" and "hiertext", or None. Reads only the start."""
     path = Path(path)
-    with _naming(path), path.open("rb") as file:
+    with _naming(path), zips.open_file(path) as file:
         if is_json(path):
             if json_format.SIGNATURE.search(file.read(4096)):
                 return "json"
@@ -41,13 +41,14 @@ def read(path: str | Path) -> Page:
         page.source.page_count = len(entries)
         return page
     with _naming(path):
-        if path.stat().st_size > MAX_BYTES:
+        zips.refuse_zip(path)
+        if zips.size_of(path) > MAX_BYTES:
             raise InputError(f"the file is larger than {MAX_BYTES // 10**6} MB")
         if is_json(path):
-            page = json_format.from_json(path.read_bytes())
+            page = json_format.from_json(zips.read_bytes(path))
             page.source = Source(format="json", stem=path.stem)
         else:
-            page = _from_xml(path.read_bytes(), path.stem)
+            page = _from_xml(zips.read_bytes(path), path.stem)
         if page.unit not in ("pixel", "mm10", "inch1200"):
             raise InputError(f"the unit is {page.unit!r}, not pixel, mm10 or inch1200")
         return page

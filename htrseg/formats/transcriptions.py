@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from htrseg import zips
 from htrseg.errors import InputError
 from htrseg.formats.folders import absolute, list_folder
 from htrseg.formats.inputs import PageSource
@@ -18,8 +19,8 @@ class Transcribed(PageSource):
     text: Path | None = None
 
     @property
-    def files(self) -> list[Path]:
-        return super().files + ([self.text] if self.text else [])
+    def paths(self) -> list[Path]:
+        return super().paths + ([self.text] if self.text else [])
 
 
 def read_transcription(path: Path) -> str:
@@ -31,19 +32,22 @@ def read_transcription(path: Path) -> str:
 
 def with_transcriptions(sources: Sequence[PageSource], place: Path | None) -> list[Transcribed]:
     """Each page with its `NAME.txt`: beside its image, or in a folder. One file serves them all."""
-    if place and not place.exists():
+    if place and not (zips.is_folder(place) or zips.is_file(place)):
         raise InputError(f"{place}: no such file or folder")
-    if place and not place.is_dir():
+    if place and not zips.is_folder(place):
         return [Transcribed(**vars(source), text=absolute(place)) for source in sources]
 
     @cache
     def texts_in(folder: Path) -> dict[str, Path]:
-        files = list_folder(folder)[1] if folder.is_dir() else []
+        try:
+            files = list_folder(folder)[1] if zips.is_folder(folder) else []
+        except OSError as error:
+            raise InputError(f"{folder}: {error.strerror}") from error
         texts = [file for file in files if file.suffix.lower() == ".txt"]
         return {file.stem.casefold(): file for file in texts} | {f.stem: f for f in texts}
 
     def text_of(source: PageSource) -> Path | None:
-        file, name = source.image or source.files[0], PurePosixPath(source.name)
+        file, name = source.image or source.paths[0], PurePosixPath(source.name)
         texts = texts_in(absolute(place) / name.parent if place else file.parent)
         stems = (name.name, file.name, file.stem, file.stem.casefold())
         return next((texts[stem] for stem in stems if stem in texts), None)

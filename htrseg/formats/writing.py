@@ -13,6 +13,7 @@ from htrseg.formats.hiertext import to_hiertext
 from htrseg.formats.json_format import to_json
 from htrseg.formats.page_writer import to_page_xml
 from htrseg.formats.source import Source
+from htrseg.formats.tei_writer import to_tei
 from htrseg.formats.xml_tree import storable
 from htrseg.page import Page
 
@@ -29,10 +30,18 @@ def _to_text(page: Page) -> bytes:
     return "".join(f"{row}\n" for row in rows).encode()
 
 
+def _to_pdf(page: Page) -> bytes:
+    from htrseg.formats.pdf_writer import to_pdf  # which loads PDFium
+
+    return to_pdf(page)
+
+
 FORMATS = {
     "page": Format(".xml", partial(to_page_xml, year=2013)),
     "page2019": Format(".xml", partial(to_page_xml, year=2019)),
     "alto": Format(".xml", to_alto),
+    "tei": Format(".xml", lambda page, source, _: to_tei(page, source.stem)),
+    "pdf": Format(".pdf", lambda page, *_: _to_pdf(page)),
     "txt": Format(".txt", lambda page, *_: _to_text(page)),
     "json": Format(".json", lambda page, *_: to_json(page)),
     "hiertext": Format(".json", lambda page, source, _: to_hiertext(page, source)),

@@ -16,6 +16,10 @@ def whole_numbers(points: Points) -> list[int]:
     return [int(value + 0.5) if value > 0 else 0 for value in points.ravel().tolist()]
 
 
+def pairs(numbers: list[int]) -> str:
+    return ("%d,%d " * (len(numbers) // 2) % tuple(numbers))[:-1]
+
+
 def outline(element: Element, page: Page) -> Points:
     """Its polygon; else one around its parts; empty where nothing locates it."""
     polygon = _finite(element.polygon)

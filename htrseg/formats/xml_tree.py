@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, BinaryIO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 from lxml import etree
@@ -33,7 +33,7 @@ def parse(data: bytes) -> Node:
     return root
 
 
-def root_name(file: BinaryIO) -> str:
+def root_name(file: IO[bytes]) -> str:
     """Reads only as far as the root. A damaged file still tells what it was meant to be."""
     parser = etree.XMLPullParser(["start"], recover=True, **_SAFE)
     for _ in range(64):

@@ -59,7 +59,7 @@ def _fused(
 ) -> Path | None:
     """Its name holds a digest of all that it is made from, so a stale one is never taken."""
     try:
-        key = digest(" ".join([maker, *map(file_digest, source.files)]).encode())[:16]
+        key = digest(" ".join([maker, *map(file_digest, source.paths)]).encode())[:16]
         if (path := folder / f"{Path(source.name).name[:100]}.{key}.png").exists():
             return path
         page, scan = load_page(source)

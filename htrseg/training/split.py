@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from htrseg import zips
 from htrseg.errors import InputError
 from htrseg.formats.folders import absolute
 from htrseg.formats.inputs import PageSource, find_pages, find_splits, read_markup
@@ -31,7 +32,7 @@ class Split:
     def pages(self) -> list[PageSource]:
         """In an order that does not depend on which part a page is in."""
         pages = dict.fromkeys(self.train + self.val + self.unused)
-        return sorted(pages, key=lambda page: (page.name, page.files[0]))
+        return sorted(pages, key=lambda page: (page.name, page.paths[0]))
 
 
 def find_split(
@@ -110,8 +111,8 @@ def _dataset(page: PageSource, folders: Sequence[Path]) -> str:
         return page.dataset
     if page.entry and page.xml in [*map(absolute, folders)]:
         return str(page.xml)
-    within = (f for f in map(absolute, folders) for p in page.files if p.is_relative_to(f))
-    return next((str(folder) for folder in within if folder.is_dir()), "")
+    within = (f for f in map(absolute, folders) for p in page.paths if p.is_relative_to(f))
+    return next((str(folder) for folder in within if zips.is_folder(folder)), "")
 
 
 def _few(split: Split, needs: frozenset[str], recipe: Recipe) -> Split:
