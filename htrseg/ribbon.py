@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ CELL = 8
 """Pixels of a straight image between two nodes of its grid."""
 
 _NODES_PER_HEIGHT = 3
+_REMEMBERED_LINES = 2048
 _MOST_NODES = 2000
 _USUAL_SHARE_ABOVE_BASELINE = 0.72
 
@@ -131,6 +133,13 @@ def _has_length(baseline: Points) -> bool:
 
 
 def _outlined(polygon: Points, baseline: Points) -> Ribbon | None:
+    return _remembered(*(np.asarray(points, float).tobytes() for points in (polygon, baseline)))
+
+
+@lru_cache(_REMEMBERED_LINES)
+def _remembered(*coordinates: bytes) -> Ribbon | None:
+    """Grouping, ordering and reading each need the ribbons of the same lines."""
+    polygon, baseline = (np.frombuffer(points).reshape(-1, 2) for points in coordinates)
     if len(polygon) < 3:
         return None
     area = cv2.contourArea(cv2.convexHull(polygon.astype(np.float32)))

@@ -43,8 +43,9 @@ def decode(
     cells = np.flatnonzero(core)
     owners = labels.ravel()[cells]
     cells = cells[np.argsort(owners, kind="stable")]
-    values = output.reshape(len(output), -1)[:, cells].astype(float)
-    points = (np.stack(np.divmod(cells, core.shape[1])[::-1], axis=1) + 0.5) * maps.STRIDE
+    rows, columns = np.divmod(cells, core.shape[1])
+    values = np.array([channel[rows, columns] for channel in output], float)
+    points = (np.stack([columns, rows], axis=1) + 0.5) * maps.STRIDE
     ends = np.cumsum(np.bincount(owners)).tolist()
     spans = [slice(a, b) for a, b in itertools.pairwise(ends) if b - a >= _FEWEST_CELLS]
     cores = [_Core(points[span], values[:, span], to_page) for span in spans]
@@ -53,7 +54,7 @@ def decode(
         for line, core in zip(lines, cores, strict=True):
             line.words = core.words()
     if "paragraph" in levels and lines:
-        likely = np.full(labels.shape, -1)
+        likely = np.full(labels.shape, -1, np.int32)
         for index, (line, span) in enumerate(zip(lines, spans, strict=True)):
             likely.flat[cells[span]] = index if (line.score or 0) > _LIKELY_LINE else -1
         numbers = paragraphs_of(likely, [core.edges() for core in cores])
@@ -79,7 +80,7 @@ class _Core:
         # Distances are measured across the writing, which on a curve is not across the chord.
         directions = values[[maps.ALONG_X, maps.ALONG_Y]]
         cosine = (np.abs(along @ directions) / (np.hypot(*directions) + 1e-6)).clip(0.5, 1)
-        self._reach = values * (maps.UNIT / cosine)
+        self._unit = maps.UNIT / cosine
 
     def line(self) -> Line:
         mean, y, reach = self._binning(max(self._height / 2, 2 * maps.STRIDE)), self._y, self._reach
@@ -90,11 +91,11 @@ class _Core:
 
         x = binned(self._x)
         x[0], x[-1] = self._start - self._inset, self._end + self._inset
-        base = binned(y - reach[maps.TO_BASELINE])
+        base = binned(y - reach(maps.TO_BASELINE))
         trend = np.interp(x, x[[1, -2]], base[[1, -2]])
         base = smooth(base - trend, 1.5) + trend
-        top = np.maximum(binned(y + reach[maps.TO_TOP]), base + 1)
-        bottom = np.minimum(binned(y - reach[maps.TO_BOTTOM]), base - 1)
+        top = np.maximum(binned(y + reach(maps.TO_TOP)), base + 1)
+        bottom = np.minimum(binned(y - reach(maps.TO_BOTTOM)), base - 1)
         self._outline = x, top, bottom
 
         def curve(heights: NDArray[np.float64]) -> Points:
@@ -117,8 +118,8 @@ class _Core:
         runs = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2)
         runs = runs[x[runs[:, 1]] - x[runs[:, 0]] > _NARROWEST_WORD * self._height].tolist()
         x = x.repeat(2)[1:-1]  # both edges of each bin
-        top = mean(self._y + self._reach[maps.WORD_TOP]).repeat(2)
-        bottom = mean(self._y - self._reach[maps.WORD_BOTTOM]).repeat(2)
+        top = mean(self._y + self._reach(maps.WORD_TOP)).repeat(2)
+        bottom = mean(self._y - self._reach(maps.WORD_BOTTOM)).repeat(2)
         bottom = np.maximum(bottom, np.interp(x, nodes, lowest))
         top = np.maximum(np.minimum(top, np.interp(x, nodes, highest)), bottom + 1)
         top, bottom = (self._to_page(np.stack([x, y], axis=1) @ self._frame) for y in (top, bottom))
@@ -136,6 +137,9 @@ class _Core:
             self._values[maps.OPENS, self._x < self._start + reach + maps.STRIDE].mean(),
             self._values[maps.CLOSES, self._x > self._end - reach - maps.STRIDE].mean(),
         )
+
+    def _reach(self, channel: int) -> NDArray[np.float64]:
+        return self._values[channel] * self._unit
 
     def _binning(self, width: float) -> Callable[[NDArray[np.float64]], NDArray[np.float64]]:
         """From a value for each cell to its means in bins along the line. No bin is empty."""

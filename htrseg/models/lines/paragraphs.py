@@ -26,7 +26,7 @@ class Edges:
     closes: float
 
 
-def paragraphs_of(owners: NDArray[np.intp], edges: Sequence[Edges]) -> list[int]:
+def paragraphs_of(owners: NDArray[np.int32], edges: Sequence[Edges]) -> list[int]:
     """`owners` (H, W) holds the index of the line whose core covers each cell, or else -1."""
     roots = list(range(len(edges)))
 
@@ -41,7 +41,7 @@ def paragraphs_of(owners: NDArray[np.intp], edges: Sequence[Edges]) -> list[int]
     return [root_of(line) for line in range(len(edges))]
 
 
-def _lines_above(owners: NDArray[np.intp], edges: Sequence[Edges]) -> NDArray[np.intp]:
+def _lines_above(owners: NDArray[np.int32], edges: Sequence[Edges]) -> NDArray[np.int32]:
     """The first other core that a ray upward from each line meets, or -1."""
     probes, ups = np.array([e.probes for e in edges]), np.array([e.up for e in edges])
     steps = np.arange(0.3, _FARTHEST, 0.1)[:, None, None]
