@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # For editors and type checkers.
     from htrseg.api.search import gridsearch
     from htrseg.api.synthesis import synthesize
     from htrseg.api.train import train
+    from htrseg.api.viewing import view
     from htrseg.batch.options import Options, Progress
     from htrseg.errors import InputError, RunError
     from htrseg.formats import read, write
@@ -41,6 +42,7 @@ _NAMES = {
     "api.search": ("gridsearch",),
     "api.synthesis": ("synthesize",),
     "api.train": ("train",),
+    "api.viewing": ("view",),
     "batch.options": ("Options", "Progress"),
     "errors": ("InputError", "RunError"),
     "formats": ("read", "write"),

@@ -97,7 +97,8 @@ def test_a_line_is_read_the_same_in_any_company(truth):
 def test_demo_prints_the_text_and_keeps_other_files(tmp_path):
     result = call("demo", "-o", tmp_path / "demo")
     assert result.exit_code == 0 and "harbour master" in result.stdout
-    assert load_image(tmp_path / "demo/journal-layout.png").shape == IMAGE.shape
+    assert str(tmp_path / "demo/report/index.html") in result.stderr
+    assert "harbour master" in (tmp_path / "demo/report/data/text-0.js").read_text("utf-8")
     assert call("demo", "-o", tmp_path / "demo").stdout == result.stdout
     (tmp_path / "journal.txt").write_text("mine")
     assert call("demo", "-o", tmp_path).exit_code == 2

@@ -10,31 +10,33 @@ from PIL import Image
 
 from htrseg.api.paths import PathName
 from htrseg.api.steps import Steps
+from htrseg.api.viewing import view
 from htrseg.api.writing import serialize_all
 from htrseg.batch.options import Options
-from htrseg.batch.runner import Command, Job, Product, run
+from htrseg.batch.runner import Command, Job, Product, Report, run
 from htrseg.errors import InputError
 from htrseg.formats import fit_to_image, read, serialize
 from htrseg.formats.inputs import PageSource, load_page
 from htrseg.page import Page
-from htrseg.report.overlay import draw_overlay
 
 DEMO_PAGE = Path(__file__).parents[1] / "sample" / "journal.jpg"
-XML, TEXT, PICTURE = "journal.xml", "journal.txt", "journal-layout.png"
+XML, TEXT, REPORT = "journal.xml", "journal.txt", "report"
 _OUTPUTS = {XML: "page", TEXT: "txt"}
 _SAMPLES = {"train/p1": 0.7, "train/p2": 0.9, "train/p3": 1.1, "val/p4": 0.8}
 
 
 def demo(output: PathName = "htrseg-demo", *, overwrite: bool = False) -> Page:
-    """Transcribes the sample page into a folder, with a picture of the lines that were found."""
-    steps = Steps.of("lines", "text")
+    """Transcribes the sample page into a folder, with a report of it in `report/`."""
+    steps = Steps.of("lines", "text", glyphs=True)
     command = Command(
         task=partial(_start, steps),
-        outputs=lambda _: _OUTPUTS | {PICTURE: "picture"},
+        outputs=lambda _: _OUTPUTS,
         settings=steps.settings(),
     )
     _make(command, Path(output), overwrite)
-    return read(Path(output) / XML)
+    xml = Path(output) / XML
+    _check(view(xml, Path(output) / REPORT, options=Options(overwrite=overwrite)))
+    return read(xml)
 
 
 def sample_pages(output: PathName) -> Path:
@@ -59,7 +61,10 @@ def _rescan(job: Job) -> Product:
 
 def _make(command: Command, output: Path, overwrite: bool) -> None:
     source = PageSource(name=DEMO_PAGE.stem, image=DEMO_PAGE)
-    report = run(command, [source], output, Options(overwrite=overwrite), lambda _: ["cpu"])
+    _check(run(command, [source], output, Options(overwrite=overwrite), lambda _: ["cpu"]))
+
+
+def _check(report: Report) -> None:
     if report.failures:
         raise InputError(report.failures[0].cause)
 
@@ -70,9 +75,6 @@ def _start(steps: Steps, device: str) -> Callable[[Job], Product]:
     def work(job: Job) -> Product:
         page, scan = load_page(job.source)
         loaded.apply(page, scan)
-        picture = io.BytesIO()
-        Image.fromarray(draw_overlay(page, scan.grey)).save(picture, "PNG", compress_level=1)
-        files = serialize_all(page, _OUTPUTS) | {PICTURE: picture.getvalue()}
-        return Product({name: files[name] for name in job.outputs})
+        return Product(serialize_all(page, job.outputs))
 
     return work

@@ -24,6 +24,7 @@ from htrseg.cli import (
     synth,
     train,
     transcribe,
+    view,
 )
 from htrseg.cli.console import say
 from htrseg.errors import InputError, RunError
@@ -54,6 +55,7 @@ for command in (
     transcribe.transcribe,
     segment.segment,
     recognize.recognize,
+    view.view,
     align.align,
     ground.ground,
     binarize.binarize,
