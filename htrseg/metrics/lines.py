@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.metrics.counts import Counts, rate
-from htrseg.metrics.matching import FOUND_IOU, assign, line_iou, outlined, without_illegible
+from htrseg.metrics.matching import FOUND_IOU, Touching, outlined, without_illegible
 from htrseg.page import Page
 
 AP_IOUS = np.arange(50, 100, 5) / 100
@@ -83,8 +83,8 @@ def count_lines(truth: Page, predicted: Page) -> LineCounts:
     if not true_lines:
         return LineCounts(pages_without_lines=1, lines_without_outline=len(truth.lines))
     true_lines, lines = without_illegible(true_lines, lines)
-    iou = line_iou(true_lines, lines)
-    matches = assign(iou)
+    touching = Touching.of(true_lines, lines)
+    matches = touching.matches()
     partner = {i: j for i, j, overlap in matches if overlap >= FOUND_IOU}
     steps = [partner[i + 1] - j for i, j in partner.items() if i + 1 in partner]
     scores = np.array([1.0 if line.score is None else line.score for line in lines])
@@ -97,17 +97,17 @@ def count_lines(truth: Page, predicted: Page) -> LineCounts:
         neighbours=len(steps),
         neighbours_kept=steps.count(1),
         lines_without_outline=unplaced,
-        rankings=(np.column_stack([scores, _hits(iou, scores)]),),
+        rankings=(np.column_stack([scores, _hits(touching, scores)]),),
     )
 
 
-def _hits(iou: NDArray[np.float64], scores: NDArray[np.float64]) -> NDArray[np.bool_]:
+def _hits(touching: Touching, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
     """COCO's matching: from the best score down, each takes the best true line that is free."""
-    rows, columns = np.nonzero(iou >= AP_IOUS[0])
-    overlaps = iou[rows, columns]
+    close = touching.where(touching.iou >= AP_IOUS[0])
+    rows, columns, overlaps = close.true, close.predicted, close.iou
     order = np.lexsort((-overlaps, -scores[columns]))
     hit = np.zeros((len(scores), len(AP_IOUS)), bool)
-    taken = np.zeros((len(iou), len(AP_IOUS)), bool)
+    taken = np.zeros((rows.max(initial=0) + 1, len(AP_IOUS)), bool)
     for i, j, overlap in zip(rows[order], columns[order], overlaps[order], strict=True):
         paired = (overlap >= AP_IOUS) & ~taken[i] & ~hit[j]
         taken[i] |= paired
