@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import cv2
 import numpy  # noqa: F401  (loads BLAS)
@@ -22,6 +23,8 @@ def shout(device):
             return 1 / 0
         if text == "die":
             os.kill(os.getpid(), signal.SIGKILL)
+        if text == "hang":
+            time.sleep(600)
         warnings = ["a line was lost"] if text == "warn" else []
         return Product(dict.fromkeys(job.outputs, text.upper().encode()), warnings)
 
@@ -36,6 +39,15 @@ def describe_worker(device):
         "device": device,
         "threads": {cv2.getNumThreads(), *(pool["num_threads"] for pool in threadpool_info())},
     }
+
+
+def keep_time(device):
+    def work(item):
+        began = time.monotonic()
+        time.sleep(0.02)
+        return began, time.monotonic()
+
+    return work
 
 
 def refuse_to_start(device):

@@ -1,19 +1,28 @@
 import errno
+import itertools
+import multiprocessing
 import os
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import batch_tasks
 import pytest
-from page_files import put
+from page_files import image, put
+from PIL import Image
 
+from htrseg.batch import machine, pool, runner
 from htrseg.batch.machine import WORKER_BYTES, default_workers
 from htrseg.batch.options import Options, Progress
 from htrseg.batch.pool import map_items
 from htrseg.batch.runner import Command, run
+from htrseg.cli import progress
 from htrseg.errors import InputError
 from htrseg.formats.inputs import find_pages
-from htrseg.formats.journal import written_files
+from htrseg.formats.journal import outcomes, written_files
 
 SHOUT = Command(task=batch_tasks.shout, outputs=lambda s: {f"{s.name}.txt": ""}, settings={"v": 1})
 CHANGED = replace(SHOUT, settings={"v": 2})
@@ -36,7 +45,7 @@ def shout(scans, out, command=SHOUT, **options):
 
 
 def contents(out):
-    files = (p for p in out.rglob("*") if p.is_file() and p.suffix != ".jsonl")
+    files = (p for p in out.rglob("*") if p.is_file() and p.parent.name != ".htrseg")
     return {path.relative_to(out).as_posix(): path.read_text() for path in files}
 
 
@@ -185,9 +194,162 @@ def test_a_task_that_cannot_start_ends_the_run(task, message):
         list(map_items(task, range(9), ["cpu", "cpu"]))
 
 
+def test_a_script_needs_no_guard(tmp_path):
+    script = put(
+        tmp_path / "script.py",
+        "import batch_tasks\nfrom htrseg.batch.pool import map_items\n"
+        "print(len(list(map_items(batch_tasks.keep_time, [1], ['cpu'], few=0))))",
+    )
+    path = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    assert subprocess.check_output([sys.executable, script], env=path).split() == [b"1"]
+
+
 @pytest.mark.parametrize(
-    ("cpu", "memory"), [("50000 100000", "max"), ("max 100000", str(WORKER_BYTES + 1))]
+    ("membership", "files"),
+    [
+        ("0::/", {"cpu.max": "50000 100000", "memory.max": "max"}),
+        ("0::/", {"cpu.max": "max 100000", "memory.max": WORKER_BYTES + 1}),
+        ("0::/job/step", {"job/memory.max": WORKER_BYTES, "job/step/memory.max": "max"}),
+        ("0::/", {"memory.max": 3 * WORKER_BYTES, "memory.stat": f"anon {2 * WORKER_BYTES}"}),
+        ("4:memory:/job", {"memory/job/memory.limit_in_bytes": WORKER_BYTES}),
+        ("1:cpu:/", {"cpu/cpu.cfs_quota_us": 100, "cpu/cpu.cfs_period_us": 100}),
+    ],
 )
-def test_a_container_limits_the_workers(tmp_path, cpu, memory):
-    put(tmp_path / "cpu.max", cpu), put(tmp_path / "memory.max", memory)
-    assert default_workers(["cpu"], tmp_path) == 1
+def test_a_container_or_a_job_limits_the_workers(tmp_path, monkeypatch, membership, files):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(4), raising=False)
+    monkeypatch.setattr(machine.psutil, "virtual_memory", lambda: SimpleNamespace(available=1e12))
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "_MEMBERSHIP", put(tmp_path / "cgroup", membership))
+    assert default_workers(["cpu"]) == 4
+    for name, content in files.items():
+        put(tmp_path / name, str(content))
+    assert default_workers(["cpu"]) == 1
+
+
+def test_a_page_that_needs_all_the_memory_is_done_alone(monkeypatch):
+    monkeypatch.setattr(pool, "free_memory", lambda: 2 * WORKER_BYTES)
+    extra = {20: 5 * WORKER_BYTES}
+    spans = dict(
+        map_items(
+            batch_tasks.keep_time, range(30), ["cpu"] * 2, extra_bytes=lambda n: extra.get(n, 0)
+        )
+    )
+    start, end = spans.pop(20)
+    assert len(spans) == 29
+    assert all(ended < start for n, (_, ended) in spans.items() if n < 20)
+    assert all(began > end for n, (began, _) in spans.items() if n > 20)
+
+
+def test_a_large_scan_is_known_by_its_header(tmp_path):
+    def extra(path):
+        return runner._extra_bytes(runner.Job(find_pages([path])[0], {}, {}))
+
+    Image.new("1", (10_000, 10_000)).save(tmp_path / "sheet.png")
+    assert WORKER_BYTES + extra(tmp_path / "sheet.png") > 1.2e9  # what `binarize` takes of it
+    assert extra(image(tmp_path / "page.png")) == extra(put(tmp_path / "text.png", "x")) == 0
+
+
+def test_a_lone_worker_that_dies_or_hangs_costs_one_page(scans, out, monkeypatch):
+    monkeypatch.setenv("HTRSEG_PAGE_SECONDS", "2")
+    put(scans / "0.png", "die"), put(scans / "1.png", "hang"), put(scans / "c.png", "c")
+    failed = causes(shout(scans, out, replace(SHOUT, models=["m"]), workers=1))
+    assert list(failed) == ["0.png", "1.png"]
+    assert "not done after 2 s" in failed["1.png"]
+    assert contents(out) == {"a.txt": "A", "c.txt": "C", "v/b.txt": "B"}
+    assert not multiprocessing.active_children()
+
+
+class After(Progress):
+    """Lets something happen once the first page is done."""
+
+    def __init__(self, event):
+        self.events = [event]
+
+    def advance(self):
+        while self.events:
+            self.events.pop()()
+
+
+def test_a_lost_input_folder_stops_the_run(scans, out, tmp_path):
+    for number in range(60):
+        put(scans / f"p{number}.png", "p")
+    with pytest.raises(InputError, match="20 pages in a row are gone"):
+        shout(scans, out, progress=After(lambda: scans.rename(tmp_path / "away")))
+    assert len(outcomes(out).failures) == 20
+    (tmp_path / "away").rename(scans)
+    assert len(shout(scans, out).done) == 61
+    assert outcomes(out).failures == []
+
+
+def test_many_bad_pages_and_one_deleted_do_not_stop_the_run(scans, out):
+    for number in range(30):
+        put(scans / f"p{number}.png", "raise")
+    report = shout(scans, out, progress=After((scans / "p0.png").unlink))
+    assert (report.done, len(report.failures)) == (["a", "v/b"], 30)
+
+
+def test_nothing_is_written_beneath_a_lost_output_folder(scans, out):
+    def unmount():
+        shutil.rmtree(out)
+        out.mkdir()
+
+    with pytest.raises(InputError, match="was it unmounted"):
+        shout(scans, out, progress=After(unmount))
+    assert not list(out.iterdir())
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("suffix", [".jsonl", ".tmp"])
+def test_a_disk_that_refuses_a_write_is_named(scans, out, monkeypatch, suffix):
+    def opened(path, mode="r", *more, real=Path.open, **named):
+        full = path.suffix == suffix and mode in ("ab", "wb")
+        return real(Path("/dev/full") if full else path, mode, *more, **named)
+
+    monkeypatch.setattr(Path, "open", opened)
+    with pytest.raises(InputError, match=r"out: cannot write there \(No space left"):
+        shout(scans, out)
+    assert contents(out) == {}
+
+
+def test_the_temporary_files_of_a_killed_run_are_removed(scans, out):
+    shout(scans, out)
+    put(out / "v/.0123456789abcdef.tmp", "half"), put(out / ".mine.tmp", "mine")
+    shout(scans, out)
+    assert contents(out) == {"a.txt": "A", "v/b.txt": "B", ".mine.tmp": "mine"}
+
+
+def test_the_list_of_failures_is_of_all_shards_and_shrinks(scans, out):
+    bad = [put(scans / name, "raise") for name in ("c.png", "d.png", "e.png")]
+    listed = [shout(scans, out, shard=(i, 2)).failure_list for i in (1, 2)][-1]
+    assert listed.read_text().splitlines() == [f"{file}: it asked for it" for file in bad]
+    put(bad[0], "mended"), bad[1].unlink()
+    shout(scans, out)
+    assert listed.read_text() == f"{bad[2]}: it asked for it\n"
+    put(bad[2], "mended")
+    assert shout(scans, out).failure_list is None
+    assert not listed.exists()
+
+
+def test_a_failure_ends_when_the_page_is_found_done(scans, out):
+    shout(scans, out)
+    put(out / "a.txt", "corrected")
+    shout(scans, out, CHANGED)
+    assert [failure.file for failure in outcomes(out).failures] == [str(scans / "a.png")]
+    shout(scans, out)
+    assert outcomes(out).failures == []
+
+
+def test_a_page_that_fails_within_a_file_is_named(tmp_path, out):
+    (pages := [Image.new("L", (9, 9))] * 2)[0].save(tmp_path / "b.tif", append_images=pages[1:])
+    failures = shout(tmp_path / "b.tif", out, replace(SHOUT, task=lambda _: lambda _: 1 / 0))
+    assert [str(failure).split(": ")[1] for failure in failures.failures] == ["page 1", "page 2"]
+    assert outcomes(out).failures == failures.failures
+
+
+def test_a_log_gets_the_rate_and_the_time_left(monkeypatch, capsys):
+    clock = SimpleNamespace(monotonic=itertools.count(0, 5).__next__)
+    monkeypatch.setattr(progress, "time", clock)
+    shown = progress.ShownProgress()
+    shown.begin(1002)
+    shown.advance(), shown.advance()
+    assert capsys.readouterr().err == "2/1,002 pages, 0.20 a second, 1:23:20 left\n"

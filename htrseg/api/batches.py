@@ -13,6 +13,7 @@ from htrseg.batch.runner import Command, Job, Product, Report, run
 from htrseg.errors import InputError
 from htrseg.formats.inputs import find_pages, load_page
 from htrseg.models.interfaces import Procedure
+from htrseg.pipeline.confidence import page_confidence
 
 
 def transcribe_all(
@@ -112,6 +113,7 @@ def _start(steps: Steps, threads: int, device: str) -> Callable[[Job], Product]:
             "Lines that kept their text (see --replace-text)": kept,
             "Pages without lines": int(not page.lines),
         }
-        return Product(serialize_all(page, job.outputs), warnings, tallies)
+        confidence = page_confidence(page, scan.grey)
+        return Product(serialize_all(page, job.outputs), warnings, tallies, confidence)
 
     return work

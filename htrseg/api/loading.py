@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from htrseg.batch.machine import usable_cores
 from htrseg.batch.options import Options
-from htrseg.models.engine import resolve_devices
+from htrseg.models.engine import checked_device, resolve_devices
 from htrseg.models.interfaces import Use
 from htrseg.models.registry import Method, method_of, open_model
 
@@ -23,6 +23,8 @@ class Crew:
 
     @classmethod
     def of(cls, models: Sequence[Path], options: Options) -> Self:
+        if options.scheduler:  # Which GPUs this machine has says nothing of the cluster's.
+            return cls(options, [checked_device(options.device or "cpu")])
         devices = resolve_devices(options.device)
         if not any(method_in(path).heavy for path in models):
             return cls(options, devices)

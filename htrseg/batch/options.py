@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from htrseg.batch.machine import default_workers
+from htrseg.batch.pool import LIGHT_PAGES_PER_WORKER
 from htrseg.errors import InputError
 
 Item = TypeVar("Item")
-
-LIGHT_PAGES_PER_WORKER = 100
-"""Starting a process takes about as long as converting or scoring so many pages."""
 
 
 class Progress:

@@ -1,17 +1,26 @@
 """An output folder: what may be written there, and writing it so that a rerun can tell."""
 
+import errno
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any, TypeVar
 
 from htrseg.errors import InputError
 from htrseg.formats.atomic import write_atomically
 from htrseg.formats.digests import digest, file_digest
 from htrseg.formats.folders import absolute
 from htrseg.formats.inputs import PageSource
-from htrseg.formats.journal import Journal, Written, stamp, written_files
+from htrseg.formats.journal import JOURNAL_FOLDER, Journal, Record, Written, stamp, written_files
+from htrseg.places import real_file
+
+_DRAFTS = f".{'[0-9a-f]' * 16}.tmp"
+_TRIES = 3
+
+Result = TypeVar("Result")
 
 
 class State(Enum):
@@ -29,6 +38,7 @@ class OutputFolder:
         except OSError as error:
             raise InputError(f"{path}: cannot be the output folder ({error.strerror})") from error
         self.path = path
+        self._place = _identity(path)
         self.journal = Journal(path)
         self.overwrite = overwrite
         self._inputs = {_identity(file) for file in inputs} - {None}
@@ -40,14 +50,29 @@ class OutputFolder:
     def is_input(self, path: Path) -> bool:
         return _identity(path) in self._inputs
 
+    def sweep(self) -> None:
+        """Removes the temporary files of runs that were killed, in the folders that they used."""
+        if (self.path / JOURNAL_FOLDER).is_dir():
+            for folder in {"", JOURNAL_FOLDER, *(out.rpartition("/")[0] for out in self._history)}:
+                with suppress(OSError):
+                    for draft in (self.path / folder).glob(_DRAFTS):
+                        draft.unlink(missing_ok=True)
+
+    def record(self, *records: Record) -> None:
+        """Once a disk is unmounted, writing would go on in the bare folder beneath it."""
+        if _identity(self.path) != self._place or self.journal.is_lost():
+            raise OSError(errno.ENODEV, "the folder is gone; was it unmounted?")
+        self.journal.append(*records)
+
     def state(self, output: str, source: PageSource, key: str) -> State:
         """Raises InputError if the work is due, but the file is not ours to replace."""
         path = self.path / output
-        if source.image and _identity(path) and _identity(path) == _identity(source.image):
+        there = _identity(path)
+        if source.image and there and there == _identity(real_file(source.image)):
             raise InputError(f"{path} is the scan itself, so it is kept; choose another -o")
-        if self.overwrite or not os.path.lexists(path):
+        if self.overwrite or not (there or os.path.lexists(path)):
             return State.DUE
-        if self.is_input(path):
+        if there in self._inputs:
             raise refusal(path, "is an input")
         history = self._history.get(output)
         if not history:
@@ -69,19 +94,29 @@ class OutputFolder:
         source: PageSource,
         keys: Mapping[str, str],
         models: Sequence[str],
+        confidence: float | None = None,
     ) -> None:
         """The journal comes first, so that no file of ours is ever there without its record."""
         image, xml = (str(path) if path else None for path in (source.image, source.xml))
         stamps, here = [stamp(path) for path in source.files], str(absolute(self.path))
+        origin = image, xml, models, stamps, here
         records = [
-            Written(output, digest(data), keys[output], image, xml, models, stamps, here)
+            Written(output, digest(data), keys[output], *origin, confidence)
             for output, data in files.items()
             # Asked again, because days may have passed since the run was planned.
             if self.state(output, source, keys[output]) is State.DUE
         ]
-        self.journal.append(*records)
+        self.record(*records)
         for record in records:
-            write_atomically(self.path / record.output, files[record.output])
+            despite_sweeps(write_atomically, self.path / record.output, files[record.output])
+
+
+def despite_sweeps(write: Callable[..., Result], *arguments: Any) -> Result:
+    """A shard that starts at this moment may sweep the temporary file away."""
+    for _ in range(_TRIES - 1):
+        with suppress(FileNotFoundError):
+            return write(*arguments)
+    return write(*arguments)
 
 
 def refusal(path: Path, reason: str) -> InputError:
@@ -101,7 +136,10 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 def _other_page(record: Written, source: PageSource) -> str | None:
     """The input of the record, unless it is this page's: in the same place, or moved unchanged."""
-    theirs = {_identity(Path(path)) for path in (record.image, record.xml) if path} - {None}
+    if (record.image or record.xml) == str(source.image or source.xml):
+        return None
+    files = [real_file(Path(path)) for path in (record.image, record.xml) if path]
+    theirs = set(map(_identity, files)) - {None}
     if theirs:
         same = not theirs.isdisjoint(map(_identity, source.files))
     else:

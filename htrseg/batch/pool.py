@@ -1,81 +1,64 @@
 """Maps a task over items, here or in worker processes, so that one bad item costs one item.
 
 Each worker has a pipe of its own and holds one item at a time. So it is known which item a dead
-worker had, and the others go on, whereas one death breaks a whole `ProcessPoolExecutor`.
+or stuck worker had, and the others go on, whereas one death breaks a whole `ProcessPoolExecutor`.
 """
 
-import multiprocessing
-import signal
-from collections import deque
+import os
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar, cast
+from functools import cache
+from multiprocessing.connection import wait
+from typing import Any
 
-from htrseg.batch.machine import one_thread
+from htrseg.batch.machine import free_memory, one_thread, worker_bytes
+from htrseg.batch.worker import Failed, Item, Result, Task, Worker, attempt, cause_of
 from htrseg.errors import InputError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-Task = Callable[[str], Callable[[Item], Result]]
-"""Given a device, loads what it needs and returns the work for one item. It can be pickled."""
+__all__ = ["Failed", "Pool", "Task", "attempt", "cause_of", "map_in_order", "map_items"]
 
 FALSE_STARTS_PER_WORKER = 2
+LIGHT_PAGES_PER_WORKER = 100
+"""Starting a process takes about as long as converting or scoring so many pages."""
+
+_PATIENCE = "HTRSEG_PAGE_SECONDS"
+_TICK = 0.5
 
 
-@dataclass(frozen=True)
-class Failed:
-    cause: str
-
-
-def cause_of(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-
-
-def attempt(work: Callable[[Item], Result], item: Item) -> Result | Failed:
-    try:
-        return work(item)
-    except Exception as error:
-        return Failed(cause_of(error))
+def page_seconds() -> float:
+    """After so long on one item, a worker counts as stuck."""
+    asked = os.environ.get(_PATIENCE) or "900"
+    with suppress(ValueError):
+        if float(asked) > 0:
+            return float(asked)
+    raise InputError(f"{_PATIENCE} must be a number above 0, not {asked!r}")
 
 
 def map_items(
-    task: Task[Item, Result], items: Sequence[Item], workers: Sequence[str]
+    task: Task[Item, Result],
+    items: Sequence[Item],
+    workers: Sequence[str],
+    *,
+    few: int = LIGHT_PAGES_PER_WORKER,
+    extra_bytes: Callable[[Item], int] = lambda _: 0,
 ) -> Generator[tuple[Item, Result | Failed], None, None]:
     """Each item with its outcome, as they finish. `workers` has one device for each worker.
 
+    One worker does up to `few` items in this process, where nothing guards against its death.
+    `extra_bytes` is the memory that an item needs beyond what a worker usually has.
     A task that cannot start would fail every item, so that ends the run.
     """
     workers = workers[: len(items)]
-    with one_thread():
-        if len(workers) == 1:
+    if len(workers) == 1 and len(items) <= few:
+        with one_thread():
             work = task(workers[0])
             yield from ((item, attempt(work, item)) for item in items)
-        else:
-            yield from _map_in_processes(task, items, workers)
-
-
-class _Worker:
-    def __init__(self, task: Task[Any, Any], device: str) -> None:
-        # A forked process would inherit locked threads and CUDA state.
-        context = multiprocessing.get_context("spawn")
-        self.device = device
-        self.holds: int | None = None
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(task, device, theirs), daemon=True)
-        self.process.start()
-        theirs.close()
-
-    def stop(self) -> int | None:
-        """Workers write nothing, so there is nothing for them to finish."""
-        self.process.kill()
-        self.process.join()
-        self.pipe.close()
-        return self.process.exitcode
+    else:
+        with closing(Pool(task, workers, page_seconds())) as pool:
+            yield from pool.map(items, extra_bytes)
 
 
 def map_in_order(
@@ -90,67 +73,104 @@ def map_in_order(
                 yield waiting[0], early.pop(waiting.popleft())
 
 
-def _map_in_processes(
-    task: Task[Item, Result], items: Sequence[Item], devices: Sequence[str]
-) -> Generator[tuple[Item, Result | Failed], None, None]:
-    waiting = deque(range(len(items)))
-    workers: dict[Connection, _Worker] = {}
-    false_starts = 0
-
-    def hire(device: str) -> None:
-        worker = _Worker(task, device)
-        workers[worker.pipe] = worker
-
-    try:
-        for device in devices:
-            hire(device)
-        while waiting or any(worker.holds is not None for worker in workers.values()):
-            for pipe in cast(list[Connection], wait(workers)):
-                worker = workers[pipe]
-                held, worker.holds = worker.holds, None
-                try:
-                    outcome = pipe.recv()
-                except (EOFError, OSError):
-                    outcome = Failed(f"its worker died ({_fate(workers.pop(pipe).stop())})")
-                    false_starts += held is None
-                    if false_starts > FALSE_STARTS_PER_WORKER * len(devices):
-                        raise InputError(_CANNOT_START) from None
-                    if waiting:
-                        hire(worker.device)
-                else:
-                    false_starts = 0
-                    if held is None and isinstance(outcome, Failed):
-                        raise InputError(outcome.cause)
-                    if waiting:
-                        with suppress(OSError):  # It has just died, which the next round sees.
-                            pipe.send(items[waiting[0]])
-                            worker.holds = waiting.popleft()
-                    else:
-                        workers.pop(pipe).stop()
-                if held is not None:
-                    yield items[held], outcome
-    finally:
-        for worker in workers.values():
-            worker.stop()
+@dataclass
+class _Duty:
+    reserved: int
+    """Bytes, for the largest item that the worker has had: libraries keep what they once took."""
+    ready: bool = False
+    holds: int | None = None
+    seconds: float = 0
 
 
-_CANNOT_START = (
-    "the workers die as they start; try --workers 1. "
-    'In a script, make the call under `if __name__ == "__main__":`'
-)
+class Pool:
+    """A worker for each device, or fewer while large items need their memory."""
 
+    def __init__(self, task: Task[Any, Any], devices: Sequence[str], patience: float) -> None:
+        self._task, self._devices, self._patience = task, Counter(devices), patience
+        self._usual = worker_bytes(devices)
+        self._memory = max(free_memory(), self._usual * len(devices))
+        self._duties: dict[Worker, _Duty] = {}
+        self._false_starts = 0
 
-def _fate(exit_code: int | None) -> str:
-    if exit_code is not None and exit_code < 0:
-        return f"signal {-exit_code}: {signal.strsignal(-exit_code)}"
-    return f"exit status {exit_code}"
+    def map(
+        self, items: Sequence[Item], extra_bytes: Callable[[Item], int] = lambda _: 0
+    ) -> Generator[tuple[Item, Any], None, None]:
+        waiting = deque(range(len(items)))
 
+        @cache
+        def need(index: int) -> int:
+            return self._usual + (extra_bytes(items[index]) if self._devices.total() > 1 else 0)
 
-def _serve(task: Task[Any, Any], device: str, pipe: Connection) -> None:
-    """Says that it is ready, or why not, then answers item by item until the pipe closes."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle.
-    with one_thread(), suppress(EOFError, OSError):
-        work = attempt(task, device)
-        pipe.send(work if isinstance(work, Failed) else None)
-        while not isinstance(work, Failed):
-            pipe.send(attempt(work, pipe.recv()))
+        finished: list[tuple[int, Any]] = []
+        while True:
+            self._hand_out(items, waiting, need)  # First, so that they work while we write.
+            yield from ((items[index], outcome) for index, outcome in finished)
+            if not waiting and all(duty.holds is None for duty in self._duties.values()):
+                return
+            finished = self._collect()
+
+    def close(self) -> None:
+        for worker in list(self._duties):
+            self._dismiss(worker)
+
+    def _hand_out(
+        self, items: Sequence[Any], waiting: deque[int], need: Callable[[int], int]
+    ) -> None:
+        for worker, duty in list(self._duties.items()):
+            if not (waiting and duty.ready and duty.holds is None):
+                continue
+            needed = need(waiting[0])
+            crowds_others_out = self._vacancies() and duty.reserved > 2 * needed
+            if crowds_others_out or not self._fits(needed, worker):
+                self._dismiss(worker)
+                continue
+            with suppress(OSError):  # It has just died, which the next round sees.
+                worker.pipe.send(items[waiting[0]])
+                duty.holds, duty.seconds = waiting.popleft(), 0
+                duty.reserved = max(duty.reserved, needed)
+        while waiting and (vacant := self._vacancies()) and self._fits(need(waiting[0])):
+            self._duties[Worker(self._task, vacant.most_common()[0][0])] = _Duty(need(waiting[0]))
+
+    def _vacancies(self) -> Counter[str]:
+        return self._devices - Counter(worker.device for worker in self._duties)
+
+    def _fits(self, needed: int, worker: Worker | None = None) -> bool:
+        """An item that is too large for the machine is still tried, alone."""
+        others = sum(duty.reserved for other, duty in self._duties.items() if other is not worker)
+        return not others or others + needed <= self._memory
+
+    def _collect(self) -> list[tuple[int, Any]]:
+        began = time.monotonic()
+        answered = wait([worker.pipe for worker in self._duties], _TICK)
+        waited = min(time.monotonic() - began, _TICK)  # A run that was suspended is not stuck.
+        finished = []
+        for worker, duty in list(self._duties.items()):
+            held, duty.seconds = duty.holds, duty.seconds + waited
+            if worker.pipe in answered:
+                outcome = self._receive(worker, duty)
+            elif held is not None and duty.seconds > self._patience:
+                self._dismiss(worker)
+                outcome = Failed(f"not done after {self._patience:g} s; {_PATIENCE} allows more")
+            else:
+                continue
+            if held is not None:
+                finished.append((held, outcome))
+        return finished
+
+    def _receive(self, worker: Worker, duty: _Duty) -> Any:
+        try:
+            outcome = worker.pipe.recv()
+        except (EOFError, OSError):
+            fate = self._dismiss(worker)
+            self._false_starts += not duty.ready
+            if self._false_starts > FALSE_STARTS_PER_WORKER * self._devices.total():
+                raise InputError(f"the workers die as they start ({fate})") from None
+            return Failed(f"its worker died ({fate})")
+        if not duty.ready and isinstance(outcome, Failed):
+            raise InputError(outcome.cause)
+        duty.ready, duty.holds, self._false_starts = True, None, 0
+        return outcome
+
+    def _dismiss(self, worker: Worker) -> str:
+        del self._duties[worker]
+        return worker.stop()

@@ -47,6 +47,8 @@ def finish(report: "Report", output: Path) -> None:
         say(f"Kept the corrections to {pages}: {some_of(report.corrected)}")
     for what, number in (+report.tallies).items():
         say(f"{what}: {number:,}")
+    if report.failure_list:
+        say(f"The pages that still fail are listed in {report.failure_list}")
     parts = [f"{counted(len(report.done), 'page')} written to {output}"]
     if report.skipped:
         parts.append(f"{len(report.skipped):,} skipped as already done")

@@ -158,6 +158,10 @@ class Journal:
         self._file.flush()
         os.fsync(self._file.fileno())
 
+    def is_lost(self) -> bool:
+        return self._file is not None and not self.path.exists()
+
     def close(self) -> None:
         if self._file is not None:
-            self._file.close()
+            with suppress(OSError):  # It would try once more what `append` could not write.
+                self._file.close()

@@ -19,12 +19,16 @@ Engine: TypeAlias = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
 """Images, grey (B, H, W) or colour (B, H, W, 3), to the network's output."""
 
 
+def checked_device(device: str) -> str:
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", device):
+        raise InputError(f"unknown device {device!r}: use cpu, cuda or cuda:N")
+    return device
+
+
 def resolve_devices(device: str | None) -> list[str]:
     """The devices that `--device` names; by default every GPU, else the CPU."""
-    if device == "cpu":
+    if device is not None and checked_device(device) == "cpu":
         return ["cpu"]
-    if device is not None and not re.fullmatch(r"cuda(:\d+)?", device):
-        raise InputError(f"unknown device {device!r}: use cpu, cuda or cuda:N")
     gpus = [f"cuda:{index}" for index in range(_gpu_count())]
     if device is None:
         return gpus or ["cpu"]

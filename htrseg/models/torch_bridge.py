@@ -4,8 +4,9 @@ import copy
 import logging
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import Engine, OnnxEngine, check_tensors
 from htrseg.models.interfaces import Use
@@ -101,7 +103,20 @@ def torch_engine(network: nn.Module) -> Engine:
         with torch.backends.cudnn.flags(enabled=False):
             return network(torch.tensor(images, device=device).float()).cpu().numpy()
 
-    return run
+    return partial(_within_memory, run)
+
+
+def _within_memory(run: Engine, images: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """A batch that the GPU has no room for is halved; one image is tried once more."""
+    with suppress(torch.OutOfMemoryError):  # Its traceback must let go of the tensors first.
+        return run(images)
+    torch.cuda.empty_cache()
+    if len(images) > 1:
+        return np.concatenate([_within_memory(run, half) for half in np.array_split(images, 2)])
+    try:
+        return run(images)
+    except torch.OutOfMemoryError as error:
+        raise InputError("the GPU is out of memory; try fewer --workers or --device cpu") from error
 
 
 def export_graph(network: nn.Module, example: NDArray[np.uint8], free_axes: list[int]) -> bytes:
