@@ -19,7 +19,7 @@ MAX_MEMBERS = 500_000
 MAX_MEMBER_BYTES = 1_000_000_000
 
 _LOCKED, _UTF8_NAME = 0x1, 0x800
-_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, UnicodeDecodeError)
 
 
 def is_zip(path: Path) -> bool:
@@ -82,7 +82,7 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
         with archive.file.open(member) as packed:
             yield packed
     except _DAMAGE as error:
-        raise _fault(f"the zip is damaged ({error})") from error
+        raise _fault(f"the zip is damaged ({str(error) or 'cut off'})") from error
 
 
 def read_bytes(path: Path) -> bytes:

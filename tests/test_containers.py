@@ -16,6 +16,7 @@ from program import call
 import htrseg
 from htrseg import zips
 from htrseg.errors import InputError
+from htrseg.formats.charset import read_charset
 from htrseg.formats.inputs import find_pages, find_splits, load_page
 from htrseg.formats.model_file import fingerprint
 from htrseg.imaging import image_size, load_image
@@ -186,6 +187,16 @@ def test_a_list_may_name_containers_as_windows_saves_it(tmp_path, encoding):
     assert sorted(report.done) == ["p", "ø_0001", "ø_0002"]
 
 
+def test_an_emptied_json_file_is_reported(tmp_path):
+    page_xml(tmp_path / "in/a.xml"), put(tmp_path / "in/b.json"), put(tmp_path / "in/c.json", "{}")
+    report = htrseg.convert("in", "out")
+    assert (report.done, [f.file for f in report.failures]) == (["a"], [f"{tmp_path}/in/b.json"])
+
+
+def test_spaces_that_an_editor_left_are_no_part_of_an_alphabet(tmp_path):
+    assert read_charset(put(tmp_path / "charset.txt", "a  \n   \nø \n")) == "a ø"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 def test_bad_files_fail_alone_within_3_gb(tmp_path):
     book(tmp_path / "in/good.pdf"), put(tmp_path / "in/empty.png"), put(tmp_path / "in/bad.zip")
@@ -211,3 +222,32 @@ def test_bad_files_fail_alone_within_3_gb(tmp_path):
         "text.pdf: not a PDF",
     ]:
         assert message in result.stderr
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.pdf", "a.zip"])
+def test_no_damage_to_a_container_stops_the_search_or_goes_unnamed(tmp_path, name):
+    small = Image.new("L", (4, 4))
+    small.save(tmp_path / "a.tif", save_all=True, append_images=[small])
+    pack(tmp_path / "a.zip", {"ø.tif": tmp_path / "a.tif", "b.xml": page_xml(tmp_path / "b.xml")})
+    book(tmp_path / "a.pdf")
+    data, random = np.frombuffer((tmp_path / name).read_bytes(), "u1"), np.random.default_rng(0)
+    for turn in range(60):
+        spoilt, file = data.copy(), tmp_path / f"{turn}" / name
+        spoilt[random.integers(len(data), size=3)] = random.integers(256, size=3)
+        put(file).write_bytes(spoilt.tobytes())
+        image(file.with_name("good.png"), (4, 4))
+        for source in find_pages([file.parent]):
+            try:
+                assert load_page(source)[1].grey.ndim == 2
+            except InputError as error:
+                assert name in str(error)
+
+
+def test_a_rerun_does_a_changed_pdf_again(tmp_path):
+    def run():
+        return htrseg.binarize_all("a.pdf", "out", method="otsu", options=htrseg.Options(workers=1))
+
+    book(tmp_path / "a.pdf"), run()
+    assert run().skipped == ["a_0001", "a_0002"]
+    book(tmp_path / "a.pdf", 3)
+    assert run().done == ["a_0001", "a_0002", "a_0003"]

@@ -183,12 +183,12 @@ def test_shards_make_the_file_of_one_run_which_is_input_again(pages, tmp_path):
 
 
 def test_a_shard_that_finishes_during_anothers_merge_is_not_lost(pages, tmp_path, monkeypatch):
-    def overtaken(path, data):
+    def overtaken(path):
         monkeypatch.undo()
         htrseg.convert(pages, path.parent, formats="hiertext", options=htrseg.Options(shard=(2, 2)))
-        merging.write_atomically(path, data)
+        return merging.draft_of(path)
 
-    monkeypatch.setattr(merging, "write_atomically", overtaken)
+    monkeypatch.setattr(merging, "draft_of", overtaken)
     merge(pages, tmp_path / "out", "--shard", "1/2")
     assert len(ids(tmp_path / "out/hiertext.json")) == 3
 

@@ -76,7 +76,7 @@ def test_line_images_go_in_unchanged_and_the_map_grows(tmp_path, monkeypatch):
         stored["image-a"] == (tmp_path / "lines/a.png").read_bytes() and stored["label-a"] == b"one"
     )
     assert +export.skipped == {"lines without text": 1, "line images without a text file": 1}
-    assert "c.txt: the text is not UTF-8" in export.failures[0].cause
+    assert "c.txt: this is not UTF-8" in export.failures[0].cause
 
 
 def test_a_masked_cut_hides_the_neighbours():

@@ -18,6 +18,7 @@ def read_charset(path: Path) -> str:
         rows = path.read_text("utf-8-sig").split("\n")
     except (OSError, UnicodeError) as error:
         raise InputError(f"its alphabet, {path}, cannot be read as UTF-8: {error}") from error
+    rows = [row.rstrip(" ") or row[:1] for row in rows]
     if long := [row for row in rows if len(row) > 1]:
         raise InputError(f"{path} has more than one character in the line {long[0]!r}")
     return "".join(dict.fromkeys(rows))

@@ -20,7 +20,7 @@ def file_digest(path: Path) -> str:
             f"{_volume_digest(file, real_file(file).stat().st_mtime_ns)}{number}".encode()
         )
     with zips.open_file(path) as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 @lru_cache(maxsize=16)

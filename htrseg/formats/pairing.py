@@ -54,7 +54,9 @@ def _entries(folder: Path) -> tuple[list[Path], list[Path]]:
 def _rank(path: Path) -> int | None:
     try:
         kind = formats.sniff(path)
-        if kind is None and path.suffix.lower() == ".xml":
+        if kind is None and not zips.size_of(path):
+            kind = "unreadable"
+        elif kind is None and path.suffix.lower() == ".xml":
             with zips.open_file(path) as file:
                 kind = None if root_name(file) else "unreadable"
     except (InputError, OSError):
