@@ -220,3 +220,14 @@ def test_lines_with_another_pages_text_gain_no_words():
         line.text = text
     assert len(align_lines(Page(regions=[Region(lines=lines)]), None, Sheet(column(VERSES)))) == 6
     assert not any(line.words for line in lines)
+
+
+def test_a_text_file_replaces_the_text_of_xml_only_when_asked_and_found(scans, tmp_path):
+    shutil.copy(DEMO_PAGE.with_suffix(".xml"), scans / "p.xml")
+    (scans / "p.txt").write_text(TRUTH.text.upper())
+    assert htrseg.align(scans / "p.jpg").page.text == TRUTH.text
+    assert htrseg.align(scans / "p.jpg", scans / "p.txt").page.text == TRUTH.text.upper()
+    with pytest.raises(htrseg.InputError, match="does not replace"):
+        htrseg.align(scans / "p.jpg", FOREIGN)
+    (scans / "p.txt").write_text(FOREIGN)
+    assert "not found" in call("ground", DEMO_PAGE, "detect a", "--text", scans / "p.txt").stderr

@@ -1,6 +1,6 @@
 """`htrseg align`: known transcriptions onto their pages."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -29,11 +29,12 @@ class Aligned:
     """The passages of the text that were not found on the page."""
     unsure: int = 0
     """How many lines lost their text to `min_confidence`."""
+    warnings: Sequence[str] = ()
 
 
 def align(
     source: PathName,
-    text: str | None = None,
+    text: str | Path | None = None,
     *,
     model: PathName = "lines",
     recognizer: PathName = "text",
@@ -41,10 +42,13 @@ def align(
     images: PathName | None = None,
     device: str | None = None,
 ) -> Aligned:
-    """Places `text` on a page; by default the `NAME.txt` or the XML that lies beside its image."""
+    """Places a string, or a `Path`'s text; by default that of the XML or `NAME.txt` beside it."""
     _check(min_confidence)
-    (found,) = with_transcriptions([only_page(source, images, afresh=False)], None)
-    return _align(loaded_here(Steps.of(model, recognizer), device), found, text, min_confidence)
+    if not isinstance(text, str | Path | None):
+        raise InputError(f"the text must be a string or a Path, not a {type(text).__name__}")
+    file, string = (text, None) if isinstance(text, Path) else (None, text)
+    (found,) = with_transcriptions([only_page(source, images, afresh=False)], file)
+    return _align(loaded_here(Steps.of(model, recognizer), device), found, string, min_confidence)
 
 
 def align_all(
@@ -71,6 +75,10 @@ def align_all(
         settings=steps.settings() | {"align": min_confidence},
     )
     sources = with_transcriptions(pages, Path(text) if text else None)
+    if text and not any(source.text for source in sources):
+        raise InputError(
+            f"{text} has no text that is named like a page, such as {pages[0].name}.txt"
+        )
     return run(command, sources, Path(output), options, crew.workers)
 
 
@@ -89,17 +97,24 @@ def _check(min_confidence: float) -> None:
 
 def _align(models: LoadedSteps, source: Transcribed, text: str | None, least: float) -> Aligned:
     page, scan = load_page(source)
+    own, warnings = page.text.split(), []
     if text is None and source.text:
         text = read_transcription(source.text)
+        if own and not source.replaces:
+            if text.split() != own:
+                warnings.append(f"its XML's text was used, not {source.text.name}; see --text")
+            text = None
     if text is not None and not text.strip():
-        if not page.text.strip():
-            raise InputError(f"{source.text or source.name}: the transcription is empty")
-        text = None
-    if text is None and not page.text.strip():
+        raise InputError(f"{source.text or source.name}: the transcription is empty")
+    if text is None and not own:
         name = source.paths[0].stem
         raise InputError(f"it has no transcription: neither {name}.txt, nor XML with text")
     unplaced = place(models, page, scan, text)
-    return Aligned(page, unplaced, drop_unsure(page, least))
+    if own and not page.text.strip():
+        raise InputError("the text was not found on it, so it does not replace that of its XML")
+    if not any(line.confidence for line in page.lines):
+        warnings.append("its text was not found on it")
+    return Aligned(page, unplaced, drop_unsure(page, least), warnings)
 
 
 def _start(steps: Steps, threads: int, least: float, device: str) -> Callable[[Job], Product]:
@@ -119,7 +134,6 @@ def _start(steps: Steps, threads: int, least: float, device: str) -> Callable[[J
             "Characters not placed (see NAME.unplaced)": len("".join(report.decode().split())),
             "Lines left without text, as unsure": aligned.unsure,
         }
-        missed = not words and not aligned.unsure
-        return Product(files, ["its text was not found on it"] * missed, tallies)
+        return Product(files, aligned.warnings, tallies)
 
     return work

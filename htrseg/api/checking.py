@@ -19,7 +19,7 @@ from htrseg.formats.model_file import fingerprint
 from htrseg.formats.status import status_of, with_status
 from htrseg.imaging import load_image
 from htrseg.metrics.faults import line_faults
-from htrseg.page import Page
+from htrseg.page import Page, Word
 from htrseg.ribbon import ribbons
 
 RARE = 5
@@ -158,6 +158,7 @@ def _sign_of_a_machine(page: Page, status: str) -> str | None:
     if read and status in ("NEW", "IN_PROGRESS"):
         return f"its Transkribus status is {status}"
     doubted = all(line.confidence is not None and line.confidence < 1 for line in read)
-    if read and doubted and status not in ("DONE", "FINAL", "GT"):
+    aligned = all(word.glyphs for line in read for word in line.words or [Word()])
+    if read and doubted and not aligned and status not in ("DONE", "FINAL", "GT"):
         return "every line still has a recognizer's confidence"
     return None

@@ -55,16 +55,10 @@ def ground(
     asked = [
         *map(published.parse_question, [questions] if isinstance(questions, str) else questions)
     ]
-    page, steps = (
-        Transcribed(**vars(only_page(source, images, True))),
-        Steps.of(model, recognizer, grouping="none"),
-    )
-    if text:
-        page = (
-            replace(page, xml=Path(text))
-            if is_markup(Path(text))
-            else replace(page, text=Path(text))
-        )
+    steps = Steps.of(model, recognizer, grouping="none")
+    page = Transcribed(**vars(only_page(source, images, afresh=True)))
+    if file := text and Path(text):
+        page = replace(page, xml=file) if is_markup(file) else replace(page, text=file)
     if draw:
         _check_picture(Path(draw), page, overwrite)
     crew = Crew.of(steps.models, Options(workers=1, device=device))
@@ -87,11 +81,8 @@ def ground_all(
     options: Options | None = None,
 ) -> AnsweredSet:
     """Answers a `qa_samples.jsonl`, looking at each image once."""
-    path, steps, options = (
-        Path(questions),
-        Steps.of(model, recognizer, grouping="none"),
-        options or Options(),
-    )
+    path, options = Path(questions), options or Options()
+    steps = Steps.of(model, recognizer, grouping="none")
     samples, rows = published.read_samples(path), defaultdict(list)
     for row, sample in enumerate(samples):
         rows[sample.image].append(row)
@@ -141,6 +132,8 @@ def _start(steps: Steps, threads: int, loose: bool, device: str) -> Callable[[As
         page, scan = load_page(source)
         if source.text or page.text.strip():
             place(models, page, scan, read_transcription(source.text) if source.text else None)
+            if not any(line.confidence for line in page.lines):
+                raise InputError(f"{source.text or source.xml}: its text was not found on the page")
             index = Written(page.lines, loose)
         else:
             page.regions = page.regions or segment(scan, segmenter, doubtful_too(segmenter))

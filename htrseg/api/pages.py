@@ -81,7 +81,7 @@ def recognize(
 def only_page(source: PathName, images: PathName | None, afresh: bool) -> PageSource:
     pages = find_pages([Path(source)], images=Path(images) if images else None, afresh=afresh)
     if len(pages) > 1:
-        raise InputError(f"{source} holds {len(pages)} pages; transcribe_all and its kin take many")
+        raise InputError(f"{source} holds {len(pages)} pages, but this takes one; name its file")
     return pages[0]
 
 

@@ -20,6 +20,7 @@ from htrseg.formats.digests import digest, file_digest
 from htrseg.formats.inputs import PageSource
 from htrseg.formats.questions import SAMPLES_FILE
 from htrseg.formats.truth import find_truth
+from htrseg.imaging import portable_suffix
 from htrseg.synth import files
 from htrseg.synth.fonts import BUNDLED, Font, by_family, characters, find_fonts
 from htrseg.synth.settings import PageSettings, StringSettings
@@ -154,7 +155,7 @@ class _Plan:
     def image_name(self, source: PageSource) -> str:
         if not self.fonts:
             name = PurePosixPath(source.collection, PurePosixPath(source.name).name)
-            return f"{name}{source.image.suffix if source.image else '.png'}"
+            return f"{name}{portable_suffix(source.image) if source.image else '.png'}"
         return source.name + (".jpg" if isinstance(self.settings, PageSettings) else ".png")
 
     def outputs(self, source: PageSource) -> dict[str, str]:

@@ -53,7 +53,7 @@ class Question:
 def parse_question(text: str) -> Question:
     if not (parts := _QUESTION.fullmatch(text.strip())):
         raise InputError(
-            f"{text!r} is no question; ask `detect TEXT`, `points out TEXT` or "
+            f"{text!r} is no question; ask, in quotes, `detect TEXT`, `points out TEXT` or "
             f"`what text on point <loc_X><loc_Y>`, with X and Y from 0 to {BINS - 1}"
         )
     kind: Any = parts[1] or parts[3]

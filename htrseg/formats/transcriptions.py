@@ -7,9 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from htrseg import zips
 from htrseg.errors import InputError
-from htrseg.formats.folders import absolute, list_folder
+from htrseg.formats.folders import absolute, is_markup, list_folder
 from htrseg.formats.inputs import PageSource
+from htrseg.formats.journal import uncorrected
 from htrseg.formats.plain_text import read_plain_text
+from htrseg.formats.reading import read
 
 _MOST_BYTES = 2_000_000
 
@@ -17,6 +19,8 @@ _MOST_BYTES = 2_000_000
 @dataclass(frozen=True, kw_only=True)
 class Transcribed(PageSource):
     text: Path | None = None
+    replaces: bool = False
+    """The text of its XML gives way: the user named another, or it is only our own reading."""
 
     @property
     def paths(self) -> list[Path]:
@@ -24,6 +28,8 @@ class Transcribed(PageSource):
 
 
 def read_transcription(path: Path) -> str:
+    if is_markup(path):
+        return read(path).text
     text = read_plain_text(path, _MOST_BYTES)
     if "\0" in text:
         raise InputError(f"{path}: this is not UTF-8 text; save it as that")
@@ -35,7 +41,9 @@ def with_transcriptions(sources: Sequence[PageSource], place: Path | None) -> li
     if place and not (zips.is_folder(place) or zips.is_file(place)):
         raise InputError(f"{place}: no such file or folder")
     if place and not zips.is_folder(place):
-        return [Transcribed(**vars(source), text=absolute(place)) for source in sources]
+        return [
+            Transcribed(**vars(source), text=absolute(place), replaces=True) for source in sources
+        ]
 
     @cache
     def texts_in(folder: Path) -> dict[str, Path]:
@@ -52,4 +60,10 @@ def with_transcriptions(sources: Sequence[PageSource], place: Path | None) -> li
         stems = (name.name, file.name, file.stem, file.stem.casefold())
         return next((texts[stem] for stem in stems if stem in texts), None)
 
-    return [Transcribed(**vars(source), text=text_of(source)) for source in sources]
+    ours = uncorrected([source.xml for source in sources if source.xml])
+    return [
+        Transcribed(
+            **vars(source), text=text_of(source), replaces=bool(place) or source.xml in ours
+        )
+        for source in sources
+    ]

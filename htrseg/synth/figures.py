@@ -49,6 +49,7 @@ def _woodcut(width: float, unit: float, random: Random) -> list[Points]:
 
 def _curl(random: Random) -> Points:
     """Within a unit square around the origin."""
-    heading = random.uniform(0, 7) + np.cumsum(np.linspace(*random.normal(0, 0.6, 2), 14))
+    first, last = random.normal(0, 0.6, 2)  # how sharply it turns
+    heading = random.uniform(0, 7) + np.cumsum(np.linspace(first, last, 14))
     path = np.cumsum(np.column_stack([np.cos(heading), np.sin(heading)]), axis=0) / 20
     return (path + random.uniform(-0.2, 0.2, 2)).clip(-0.5, 0.5)

@@ -12,6 +12,7 @@ from htrseg.formats.folders import IMAGE_FOLDER
 from htrseg.formats.inputs import PageSource, load_page
 from htrseg.formats.journal import JOURNAL_FOLDER
 from htrseg.formats.masks import serialize_mask
+from htrseg.formats.packages import packaged_image
 from htrseg.formats.questions import annotation_name, serialize_annotation, serialize_samples
 from htrseg.imaging import Colour, image_size
 from htrseg.page import Page
@@ -76,7 +77,7 @@ def question_files(
     assert page.image_path
     page.image_name = image
     questions = _questions(page, image_size(page.image_path), settings, random)
-    return {"image": page.image_path.read_bytes(), **questions}
+    return {"image": packaged_image(page), **questions}
 
 
 def _truth(page: Page, ink: Colour) -> Files:
