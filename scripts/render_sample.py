@@ -7,7 +7,6 @@ Dancing Script is by Pablo Impallari, under the SIL Open Font License.
 
 import re
 import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,9 +15,7 @@ from PIL import Image, ImageDraw, ImageFont
 import htrseg
 from htrseg import Line, Page, Region, Word
 from htrseg.api.demo import DEMO_PAGE
-from htrseg.imaging import load_image
 from htrseg.page import Points
-from htrseg.report.overlay import draw_overlay
 
 WIDTH, HEIGHT = 1480, 900
 HEADING = "Journal of the harbour master, 1832"
@@ -96,5 +93,3 @@ if __name__ == "__main__":
     scan, truth = render(sys.argv[1])
     scan.save(DEMO_PAGE, quality=80)
     htrseg.write(truth, DEMO_PAGE.with_suffix(".xml"))
-    overlay = draw_overlay(htrseg.transcribe(DEMO_PAGE), load_image(DEMO_PAGE))
-    Image.fromarray(overlay).save(Path(__file__).parents[1] / "docs/sample.jpg", quality=80)
