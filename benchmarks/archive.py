@@ -7,9 +7,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 from PIL import Image
 from ratios import htrseg, least
 from timing import ONE_THREAD, time_htrseg
@@ -33,10 +35,21 @@ def scans(folder: Path, count: int, box: tuple[int, int, int, int] | None = None
 
 
 def memory(scratch: Path) -> tuple[float, float]:
-    """Megabytes of the largest process."""
-    many, few = (scans(scratch / str(n), n, (140, 235, 300, 285)) for n in (2000, 200))
-    peaks = [time_htrseg("transcribe", f, "-o", f.with_suffix(".out"))[1] for f in (many, few)]
-    return peaks[0], peaks[1]
+    """Of the coordinator and its worker together, on pages of two short lines."""
+
+    def peak(count: int) -> float:
+        pages = scans(scratch / str(count), count, (140, 280, 400, 360))
+        call = ["-m", "htrseg", "transcribe", pages, "-o", f"{pages}.out", "--workers", "1"]
+        run, most = psutil.Popen([sys.executable, *call], env=ONE_THREAD), 0
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                most = max(most, sum(p.memory_info().rss for p in (run, *run.children())))
+            time.sleep(0.2)
+        if run.returncode:
+            sys.exit("htrseg transcribe failed")
+        return most / 1e6
+
+    return peak(2000), peak(200)
 
 
 def rerun(scratch: Path) -> tuple[float, float]:

@@ -6,6 +6,7 @@ of its threads passes its items to a worker process of ours, which is guarded as
 
 import itertools
 import logging
+import math
 import multiprocessing
 import pickle
 import secrets
@@ -72,13 +73,13 @@ def _connect(address: str) -> Any:
 def _map(
     client: Any, order: _Order, items: Sequence[Item], tell: Callable[[str], None]
 ) -> Generator[tuple[Item, Any], None, None]:
-    waiting, flying = iter(items), {}
+    flying: dict[Any, Item] = {}
     landed: SimpleQueue[Any] = SimpleQueue()
-    left, threads, counted = len(items), None, 0.0
+    waiting, left, threads, counted = iter(items), len(items), -1, -math.inf
     while left:
         if client.status != "running":
             raise ConnectionError
-        if threads is None or time.monotonic() - counted > _SECONDS_BETWEEN_COUNTS:
+        if time.monotonic() - counted > _SECONDS_BETWEEN_COUNTS:
             before, threads, counted = threads, sum(client.nthreads().values()), time.monotonic()
             if not threads and before != 0:
                 tell("The cluster has no workers; waiting for one")

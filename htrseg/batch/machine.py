@@ -82,7 +82,7 @@ def _groups(controller: str) -> Iterator[Path]:
 def _held(group: Path) -> int:
     """Its processes' own memory. The group's usage would count the file cache too."""
     sizes = dict(row.split() for row in _text(group / "memory.stat").splitlines())
-    return int(sizes.get("anon") or sizes.get("total_rss", 0))
+    return int(sizes.get("anon") or sizes.get("total_rss", "0"))
 
 
 def _numbers(limit: Path) -> list[int]:

@@ -16,9 +16,10 @@ _REACH = np.ones((3, 5), np.uint8)  # Ascenders and flourishes stray from their 
 _RULES = np.ones((1, 31), np.uint8), np.ones((21, 1), np.uint8)
 _LEAST_CONTRAST = 24
 _NEIGHBOURHOOD, _LEAST_DENSITY = (21, 7), 0.15
+_WORD = np.ones((3, 27), np.uint8)  # Wider than a blot, or the shadow of a fold.
 _EDGE = 0.03
-_STRAY_INK = 300
-"""About a line's worth, so that a speck on a blank page does not count as all its writing."""
+_STRAY_INK = 600
+"""A line or two, so that a speck on a blank page does not count as all its writing."""
 
 
 def page_confidence(page: Page, image: Grey) -> float | None:
@@ -66,7 +67,8 @@ def _writing(small: Grey, covered: Mask) -> Mask:
     ink = (contrast > least).view(np.uint8)
     across, down = (cv2.morphologyEx(ink, cv2.MORPH_OPEN, rule) for rule in _RULES)
     ink = ink & ~cv2.dilate(across | down, None)
-    dense = cv2.blur(ink * 255, _NEIGHBOURHOOD) > 255 * _LEAST_DENSITY
+    crowded = cv2.blur(ink * 255, _NEIGHBOURHOOD) > 255 * _LEAST_DENSITY
+    dense = cv2.morphologyEx(crowded.view(np.uint8), cv2.MORPH_OPEN, _WORD).view(bool)
     top, left = (int(_EDGE * side) for side in small.shape)
     inner = np.zeros_like(dense)
     inner[top : len(inner) - top, left : inner.shape[1] - left] = True
