@@ -25,12 +25,12 @@ Timed = Iterator[tuple[str, float]]
 
 
 def ours(pages: Sequence[PageSource], scratch: Path) -> Timed:
-    """From file to file, less the start-up, which a blank speck of a page shows."""
-    Image.new("L", (8, 8), 255).save(speck := scratch / "speck.png")
+    """From file to file, less the start-up, which some blank specks of pages show."""
+    (specks := scratch / "specks").mkdir()
+    for number in range(len(pages)):
+        Image.new("L", (1, 1), 255).save(specks / f"{number}.png")
     for command in ("segment", "transcribe"):
-        start, _ = time_htrseg(
-            command, speck, "-o", scratch / f"speck-{command}", "--device", "cpu"
-        )
+        start, _ = time_htrseg(command, specks, "-o", specks / command, "--device", "cpu")
         images = (page.image for page in pages)
         seconds, _ = time_htrseg(command, *images, "-o", scratch / command, "--device", "cpu")
         yield command, (seconds - start) / len(pages)

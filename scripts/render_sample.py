@@ -1,4 +1,4 @@
-"""Renders the sample page and its truth, and the README's picture of what htrseg makes of it.
+"""Renders the sample page and its truth.
 
     python scripts/render_sample.py DancingScript-Regular.otf
 

@@ -89,7 +89,7 @@ def test_a_damaged_model_file_names_its_fault(tmp_path):
 def test_wrong_roles_names_and_devices_are_refused():
     with pytest.raises(InputError, match="is a segmenter, but a recognizer is needed"):
         load_recognizer("lines")
-    with pytest.raises(InputError, match="one of ink, lines, text"):
+    with pytest.raises(InputError, match="one of ink, lines, paragraphs, text"):
         load_segmenter("absent")
     for device in ("tpu", "cuda:99"):
         with pytest.raises(InputError, match=device):

@@ -57,7 +57,7 @@ def ground(
     ]
     steps = Steps.of(model, recognizer, grouping="none")
     page = Transcribed(**vars(only_page(source, images, afresh=True)))
-    if file := text and Path(text):
+    if file := Path(text) if text else None:
         page = replace(page, xml=file) if is_markup(file) else replace(page, text=file)
     if draw:
         _check_picture(Path(draw), page, overwrite)

@@ -94,7 +94,7 @@ def _size(page: Page, true_lines: list[Line]) -> Size:
 
 
 def _shape(points: Points) -> list[list[float]]:
-    return np.asarray(points, float).round(1).tolist()  # type: ignore[no-any-return]
+    return np.asarray(points, float).round(1).tolist()
 
 
 def _text(element: TextElement) -> Data:
