@@ -24,6 +24,7 @@ data:
   augment: 0.7
   paste: 0.0          # how often words are copied between lines and into margins
   aligner: text       # finds the gaps between words in lines that have only text; null for none
+  only_levels: false  # learn words and paragraphs, and leave the lines as they are
 model:                # a starting model brings its own
   widths: [16, 32, 64, 96, 160]
   context_blocks: 4

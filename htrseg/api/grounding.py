@@ -26,6 +26,7 @@ from htrseg.models import registry
 from htrseg.models.interfaces import Grounder, Use
 from htrseg.pipeline.answers import Answer, answer_from, generated
 from htrseg.pipeline.ground import Read, Written
+from htrseg.pipeline.second_look import looked_at_twice
 from htrseg.pipeline.transcribe import doubtful_too, segment
 
 Asked = tuple[Transcribed, Sequence[published.Question]]
@@ -137,7 +138,7 @@ def _start(steps: Steps, threads: int, loose: bool, device: str) -> Callable[[As
             index = Written(page.lines, loose)
         else:
             page.regions = page.regions or segment(scan, segmenter, doubtful_too(segmenter))
-            index = Read([slots for slots in reader.locate(scan, page.lines) if slots], loose)
+            index = Read(looked_at_twice(scan, page.lines, reader), loose)
         return [answer_from(index, question, scan.grey.shape[::-1]) for question in questions]
 
     return work

@@ -41,6 +41,12 @@ class Slots:
     def __len__(self) -> int:
         return len(self.chances)
 
+    @property
+    def inked(self) -> NDArray[np.bool_]:
+        """Where the best reading has a character other than a space."""
+        best = self.chances.argmax(axis=1)
+        return (best != BLANK) & (best != self.alphabet.find(" ") + 1)
+
     def words(
         self,
         characters: Sequence[str],

@@ -16,6 +16,7 @@ from htrseg.models.spelling import folded
 from htrseg.page import Glyph, Line, Points
 
 _DOUBT_A_CHARACTER, _MOST_DOUBT = 0.5, 4.0  # how much less likely than the best reading, as logs
+_SURE_ALONE = 0.6  # for a single character, which has no neighbours to bear it out
 _BARRED = -1e3
 _NEAR = 0.2  # of the glyphs' usual height
 
@@ -129,7 +130,8 @@ class Read:
         boxed = [not (code.isspace() or is_mark(code)) for code in codes]
         pairings = (edits.ending_at(len(codes), end) for end in ends[np.argsort(-scores[ends])])
         found = ((pairing.pairs[:, 1], pairing.score) for pairing in pairings)
-        return list(self._matches(text, found, boxed)) if any(boxed) else []
+        matches = list(self._matches(text, found, boxed)) if any(boxed) else []
+        return [m for m in matches if sum(boxed) > 1 or (m.score or 0) >= _SURE_ALONE]
 
     def at(self, point: Points) -> Match | None:
         return self._best_reading.at(point)

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.geometry import outline_between, upward
-from htrseg.models.ctc import BLANK
 from htrseg.models.slots import END, START, Slots
 from htrseg.page import Line
 from htrseg.pipeline.passages import Passage, Passages
@@ -68,7 +67,7 @@ def _goes_on(
 
 def _is_gap(slots: Slots, place: int) -> bool:
     """Whether the writing before this slot lies further off than words do."""
-    inked = np.flatnonzero(_inked(slots))
+    inked = np.flatnonzero(slots.inked)
     gaps = slots.extents[inked[1:], START] - slots.extents[inked[:-1], END]
     here = np.flatnonzero(inked[1:] >= place)[:1]
     others = np.delete(gaps, here)
@@ -76,15 +75,10 @@ def _is_gap(slots: Slots, place: int) -> bool:
     return bool(gaps[here].sum() > min(usual + 0.15 * slots.ribbon.height, slots.ribbon.height))
 
 
-def _inked(slots: Slots) -> NDArray[np.bool_]:
-    best = slots.chances.argmax(axis=1)
-    return (best != BLANK) & (best != slots.alphabet.find(" ") + 1)
-
-
 def _shares(slots: Slots, claims: list[tuple[int, int, int]]) -> list[tuple[int | None, Span]]:
     """The line's length, dealt out to those who claim a first and a last slot, and to nobody."""
     parts: list[tuple[int, int | None]] = []
-    inked, reached = _inked(slots), 0
+    inked, reached = slots.inked, 0
     for start, end, owner in [*claims, (len(slots), 0, None)]:
         if inked[reached:start].sum() >= _FEWEST_CUT_OFF or not claims:
             parts.append((reached, None))

@@ -18,7 +18,7 @@ _CORE_LOGIT = -0.4
 _FEWEST_CELLS = 4
 _SPECK = 0.04  # the area of a core, in square line heights, that halves its score
 _LIKELY_LINE = 0.5
-_GAP_LOGIT = 0.4
+_GAP_LOGIT, _SURE_GAP = 0.0, 1.2  # a gap reaches as far as the first, if it rises to the second
 _NARROWEST_WORD = 0.25  # in line heights
 
 
@@ -112,7 +112,9 @@ class _Core:
     def words(self) -> list[Word]:
         """The stretches between gaps, within the outline that `line` has drawn."""
         mean, (nodes, highest, lowest) = self._binning(maps.STRIDE), self._outline
-        inked = mean(self._values[maps.GAP]) < _GAP_LOGIT
+        gap = mean(self._values[maps.GAP])
+        edges = np.flatnonzero(np.diff(gap > _GAP_LOGIT, prepend=gap[0] <= _GAP_LOGIT))
+        inked = np.maximum.reduceat(gap, edges).repeat(np.diff(edges, append=len(gap))) < _SURE_GAP
         x = np.linspace(self._start, self._end, len(inked) + 1)
         x[0], x[-1] = nodes[0], nodes[-1]
         runs = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2)

@@ -40,8 +40,9 @@ class LineNetwork(Pyramid):
         self.head = nn.Conv2d(by4, 4 * len(MAPS), 1)
         assert self.head.bias is not None
         nn.init.constant_(self.head.bias[4 * CORE : 4 * CORE + 4], -2)  # most of a page is no core
-        # A last stage of their own, so that words and paragraphs take nothing from lines.
-        self.levels = convolution(by4, by4) if levels else None
+        # Last stages of their own, so that words and paragraphs take nothing from lines.
+        stages = convolution(by4, by4), context_block(by4), context_block(by4)
+        self.levels = nn.Sequential(*stages) if levels else None
         self.head_levels = nn.Conv2d(by4, 4 * len(LEVEL_MAPS), 1) if levels else None
 
     def forward(self, images: Tensor) -> Tensor:

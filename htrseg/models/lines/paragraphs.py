@@ -11,7 +11,7 @@ from htrseg.page import Points
 
 PROBES = 8
 _FARTHEST = 4.0  # in line heights
-_BREAK_LOGIT = -2.0
+_BREAK_LOGIT = -1.0
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 from torch import Tensor, nn
 
+from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
 from htrseg.geometry import upward
 from htrseg.metrics import LineCounts
@@ -56,6 +57,7 @@ class Options(Section):
     augment: float = Field(ge=0)
     paste: float = Field(ge=0)
     aligner: str | None = None
+    only_levels: bool = False
 
 
 class Task:
@@ -97,9 +99,15 @@ class Task:
         before = build(self.settings)
         if start:
             load_tensors(before, start.tensors)
-        self.outgrows_start = not marks <= set(self.settings["levels"])
+        self.outgrows_start = self._options.only_levels or not marks <= set(self.settings["levels"])
         levels = self.settings["levels"] = sorted({*self.settings["levels"], *marks}, reverse=True)
-        return grown(build(self.settings), before), [f"Levels: {', '.join(['line', *levels])}"]
+        network = grown(build(self.settings), before)
+        if self._options.only_levels:
+            if not marks:
+                raise InputError("data.only_levels needs truth with words or paragraphs")
+            for name, parameter in network.named_parameters():
+                parameter.requires_grad = "levels" in name
+        return network, [f"Levels: {', '.join(['line', *levels])}"]
 
     def sampler(self, pages: Sequence[Sheet], weights: Sequence[float]) -> Draw:
         options, height = self._options, self.settings["line_height"]
