@@ -11,7 +11,7 @@ from htrseg.api.demo import DEMO_PAGE
 from htrseg.geometry import bounds, box_iou
 from htrseg.imaging import Scan, load_image
 from htrseg.metrics import count_lines, count_text, match_lines
-from htrseg.models.registry import load_recognizer, load_segmenter
+from htrseg.models.registry import load_grouper, load_recognizer, load_segmenter
 from htrseg.pipeline.transcribe import recognize, segment
 
 IMAGE = load_image(DEMO_PAGE)
@@ -19,10 +19,10 @@ IMAGE = load_image(DEMO_PAGE)
 
 @pytest.fixture(scope="module")
 def transcribe():
-    segmenter, recognizer = load_segmenter(), load_recognizer()
+    segmenter, grouper, recognizer = load_segmenter(), load_grouper("paragraphs"), load_recognizer()
 
     def run(image):
-        page = Page(regions=segment(Scan(image), segmenter))
+        page = Page(regions=segment(Scan(image), segmenter, grouper=grouper))
         recognize(page, Scan(image), recognizer)
         return page
 
@@ -61,6 +61,13 @@ def test_baselines_and_words_lie_where_they_were_drawn(transcribe, truth):
             assert boxes[1] == pytest.approx(boxes[0], abs=25)  # a letter and a half
             overlaps += box_iou(*boxes).diagonal().tolist()
     assert len(overlaps) > 50 and np.mean(overlaps) > 0.75
+
+
+def test_words_and_paragraphs_are_found_without_reading(truth):
+    page = htrseg.segment(DEMO_PAGE)
+    assert [len(region.lines) for region in page.regions] == [1, 7, 7, 1]
+    misses = [len(a.words) - len(b.words) for a, b in zip(truth.lines, page.lines, strict=True)]
+    assert np.mean(np.abs(misses) <= 1) > 0.8
 
 
 def test_there_is_no_cap_on_lines(transcribe):

@@ -102,7 +102,10 @@ def test_a_segmenters_lines_are_grouped(model, sample):
     plain, grouped = htrseg.segment(scan), htrseg.segment(scan, grouping=model)
     assert len(grouped.lines) == len(plain.lines) > 0
     numbers = registry.load_grouper(model).paragraphs(Scan(scan), plain.lines)
-    assert sorted(len(region.lines) for region in grouped.regions) == sorted(sizes(numbers))
+    places = {each.polygon.tobytes(): n for each, n in zip(plain.lines, numbers, strict=True)}
+    groups = [{places[each.polygon.tobytes()] for each in r.lines} for r in grouped.regions]
+    assert all(len(group) == 1 for group in groups)
+    assert len(groups) <= len(set(numbers)) + 1  # one may be parted between the two columns
 
 
 def test_pages_with_few_and_odd_lines(model):

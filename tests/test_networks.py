@@ -49,6 +49,22 @@ def test_perfect_maps_decode_to_the_true_lines(degrees):
         assert bounds(best.polygon) == pytest.approx(bounds(polygon), abs=3)
 
 
+def test_perfect_maps_decode_to_the_true_words_and_paragraphs():
+    lines = [level_line(40, 340, y) for y in (60, 85, 110)]
+    words = np.array([[0, 90, -4, 12], [100, 200, 0, 8], [212, 300, 0, 14]], float)
+    ends = [(True, False), (False, True), (True, True)]
+    levels = [Levels(words[:, :2], words, *both) for both in ends]
+    cores = targets.core_points(ribbons(lines), 22, [False] * 3, levels)
+    output = np.nan_to_num(targets.draw(cores, 400, 160).astype(np.float32))
+    logits = [maps.CORE, maps.ROW, maps.GAP, maps.OPENS, maps.CLOSES]
+    output[logits] = 10 * output[logits] - 5
+    first, second, third = decode(output, ["word", "paragraph"])
+    assert first.paragraph == second.paragraph != third.paragraph
+    expected = [(40, 48, 130, 64), (140, 52, 240, 60), (252, 46, 340, 60)]
+    found = np.array([bounds(word.polygon) for word in first.words])
+    assert found == pytest.approx(np.array(expected), abs=4.1)
+
+
 def test_ctc_decoding_by_hand():
     alphabet, path = " ae\u0301", [1, 0, 2, 2, 0, 2, 0, 1, 0, 1, 0, 0, 3, 4, 0, 1]
     probabilities = np.where(np.eye(5)[path], 0.8, 0.05)

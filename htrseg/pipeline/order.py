@@ -14,6 +14,7 @@ from htrseg.pipeline.blocks import Group, Layout, blocks_in_order
 from htrseg.ribbon import Ribbon, ribbons
 
 _SAME_DIRECTION = np.cos(np.radians(50))
+_COLUMN = 5  # lines
 _REGION_GAP = 2.5  # in line spacings
 
 
@@ -36,11 +37,16 @@ def arrange(lines: Sequence[Line]) -> list[Region]:
 
 
 def _as_paragraphs(regions: list[Region]) -> list[Region]:
-    """The segmenter's own groups, each in the place of its first line."""
-    groups: dict[int | Region, list[Line]] = defaultdict(list)
-    for region in regions:
+    """The given groups, each in the place of its first line.
+
+    None reaches from one column into another, which would upset the order of both.
+    """
+    groups: dict[tuple[int, int] | Region, list[Line]] = defaultdict(list)
+    columns = itertools.accumulate(int(len(region.lines) >= _COLUMN) for region in regions)
+    for column, region in zip(columns, regions, strict=True):
         for line in region.lines:
-            groups[region if line.paragraph is None else line.paragraph].append(line)
+            key = region if line.paragraph is None else (line.paragraph, max(column, 1))
+            groups[key].append(line)
     return [region_around(lines) for lines in groups.values()]
 
 
