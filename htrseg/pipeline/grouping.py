@@ -2,14 +2,12 @@
 
 from collections.abc import Hashable
 
-import cv2
-import numpy as np
-
 from htrseg.formats.source import Source
 from htrseg.formats.xml_tree import parse
 from htrseg.imaging import Scan
 from htrseg.models.interfaces import Grouper
-from htrseg.page import Line, Page, Points, Region
+from htrseg.page import Line, Page, Region
+from htrseg.pipeline.order import region_around
 
 _IN_TABLES = (
     "//*[local-name() = 'TableRegion']//@id"
@@ -27,7 +25,9 @@ def regroup(page: Page, scan: Scan, grouper: Grouper) -> None:
     cells = _ids_in_tables(page)
     groups: dict[Hashable, tuple[Region, list[Line]]] = {}
     for region in page.regions:
-        placed = region.lines and all(len(_points([line])) for line in region.lines)
+        placed = region.lines and all(
+            len(line.polygon) + len(line.baseline) for line in region.lines
+        )
         if placed and region.legible and region.id not in cells:
             for line in region.lines:
                 groups.setdefault((region.kind, line.paragraph), (region, []))[1].append(line)
@@ -57,11 +57,5 @@ def _ids_in_tables(page: Page) -> set[str]:
 
 def _holding(region: Region, lines: list[Line]) -> Region:
     if lines != region.lines:
-        points = _points(lines)
-        hull = cv2.convexHull(points.astype(np.float32), returnPoints=False).ravel()
-        region.lines, region.polygon = lines, points[hull]
+        region.lines, region.polygon = lines, region_around(lines).polygon
     return region
-
-
-def _points(lines: list[Line]) -> Points:
-    return np.vstack([part for line in lines for part in (line.polygon, line.baseline)])

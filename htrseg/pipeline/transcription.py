@@ -21,8 +21,8 @@ class Transcription:
         self.spaces = self.numbers == SPACE
         self.breaks = np.array([c.splitlines() != [c] for c in self.characters], bool)
         self.is_letter = symbols.is_letter[self.numbers]
-        self._places = np.flatnonzero(self.is_letter)
-        grams = _grams(self.numbers[self._places])
+        self._places = np.flatnonzero(np.r_[self.is_letter, True])  # of each letter, and the end
+        grams = _grams(self.numbers[self.is_letter])
         self._order = grams.argsort(kind="stable")
         self._grams = grams[self._order]
 
@@ -56,7 +56,7 @@ class Transcription:
         while len(guesses) < _MOST_GUESSES and votes.max() >= enough:
             best = int(np.median(np.flatnonzero(votes == votes.max())[:_DRIFT]))
             ends = np.array([-slack, len(letters) + slack]) + offsets[best]
-            start, end = np.append(self._places, len(self))[ends.clip(0, len(self._places))]
+            start, end = self._places[ends.clip(0, len(self._places) - 1)]
             guesses.append((int(self._places[hits[best]]), range(start if ends[0] > 0 else 0, end)))
             votes[abs(offsets - offsets[best]) <= 2 * _DRIFT] = 0
         return guesses
