@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.characters import characters_of
+from htrseg.direction import has_right_to_left, logical_order, rearranged
 from htrseg.geometry import outline_between
 from htrseg.models.ctc import BLANK
 from htrseg.page import Glyph, Points, Word
@@ -54,18 +56,22 @@ class Slots:
         confidences: NDArray[np.floating],
         glyphs: bool,
     ) -> list[Word]:
-        """From a line's characters, spaces among them, with an extent (4,) for each."""
+        """From a line's characters, spaces among them, with an extent (4,) for each.
+
+        They come in logical order, and so do the words and their glyphs.
+        """
         boxes = self.ribbon.boxes(extents).clip(0, self.corner)
-        top, bottom = boxes[:, :2].reshape(-1, 2), boxes[:, :1:-1].reshape(-1, 2)
+        reordered = has_right_to_left("".join(characters))
         shares, words, start = confidences.tolist(), [], 0
         tolerance = _OUTLINE_TOLERANCE * self.ribbon.height
         for end in [*(n for n, mark in enumerate(characters) if mark.isspace()), len(characters)]:
             if end > start:
+                own = boxes[start:end]
+                own = own[extents[start:end, START].argsort()] if reordered else own
+                top, bottom = own[:, :2].reshape(-1, 2), own[:, :1:-1].reshape(-1, 2)
                 word = Word(
                     text="".join(characters[start:end]),
-                    polygon=outline_between(
-                        top[2 * start : 2 * end], bottom[2 * start : 2 * end], tolerance
-                    ),
+                    polygon=outline_between(top, bottom, tolerance),
                     confidence=sum(shares[start:end]) / (end - start),
                 )
                 for n in range(start, end) if glyphs else ():
@@ -77,6 +83,7 @@ class Slots:
 
 
 def reading(slots: Slots, glyphs: bool = False) -> Reading:
+    """Slots are in the order of the ink, and a reading is in logical order."""
     best = slots.chances.argmax(axis=1)
     inked = np.flatnonzero(best != BLANK)
     raw = "".join(slots.alphabet[index - 1] for index in best[inked].tolist())
@@ -86,23 +93,10 @@ def reading(slots: Slots, glyphs: bool = False) -> Reading:
     firsts = [0, *itertools.accumulate(map(len, parts[:-1]))]
     characters = [" " if c.isspace() else unicodedata.normalize("NFC", c) for c in parts]
     sure = np.minimum.reduceat(chances, firsts)
-    words = slots.words(characters, slots.extents[inked[firsts]], sure, glyphs)
+    extents = slots.extents[inked[firsts]]
+    if has_right_to_left(raw):
+        order = logical_order(characters)
+        places = [place for place, _ in order]
+        characters, extents, sure = rearranged(characters, order), extents[places], sure[places]
+    words = slots.words(characters, extents, sure, glyphs)
     return Reading(" ".join(word.text for word in words), float(chances.mean()), words)
-
-
-def is_mark(character: str) -> bool:
-    return unicodedata.category(character)[0] == "M"
-
-
-def characters_of(text: str) -> list[str]:
-    """What has a box of its own: a letter with its accents is one character.
-
-    So is a run of white space.
-    """
-    characters: list[str] = []
-    for code in text:
-        if characters and (code.isspace() if characters[-1].isspace() else is_mark(code)):
-            characters[-1] += code
-        else:
-            characters.append(code)
-    return characters

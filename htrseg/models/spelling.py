@@ -11,8 +11,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.characters import characters_of, is_mark
 from htrseg.models.edits import Edits, Scores, Side
-from htrseg.models.slots import BOTTOM, END, START, TOP, Slots, characters_of, is_mark
+from htrseg.models.slots import BOTTOM, END, START, TOP, Slots
 
 NOTHING, SPACE, UNKNOWN = range(3)
 """The symbols that every alphabet has."""

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from htrseg.characters import characters_of
 from htrseg.imaging import Scan
 from htrseg.models.interfaces import Grouper, Locator, Segmenter
-from htrseg.models.slots import END, START, Slots, characters_of
+from htrseg.models.slots import END, START, Slots
 from htrseg.models.spelling import Spelt, spell, symbols_of
 from htrseg.page import Line, Page, Region
 from htrseg.pipeline import reshaping

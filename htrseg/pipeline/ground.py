@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from htrseg.characters import characters_of, is_mark
 from htrseg.geometry import upward
 from htrseg.metrics.matching import outlined
 from htrseg.models.edits import Edits, Side
-from htrseg.models.slots import END, START, Slots, characters_of, is_mark, reading
+from htrseg.models.slots import END, START, Slots, reading
 from htrseg.models.spelling import folded
 from htrseg.page import Glyph, Line, Points
 

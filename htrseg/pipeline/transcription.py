@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from htrseg.models.slots import characters_of
+from htrseg.characters import characters_of
 from htrseg.models.spelling import SPACE, Symbols
 
 _GRAM = 4

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from htrseg.crops import cut_lines
+from htrseg.direction import in_logical_order
 from htrseg.imaging import Grey, Scan
 from htrseg.models.crnn.canvas import grey_of, on_canvas
 from htrseg.models.crnn.network import Crnn
@@ -28,4 +29,5 @@ class CrnnRecognizer:
         with self._placed.running() as network:
             logits = network(canvas[None])["main"][:, 0].float().cpu().numpy()
         text, _, probabilities = best_path(logits, self._settings["alphabet"])
-        return Reading(text.strip(), float(probabilities.mean()) if text else 0.0, [])
+        confidence = float(probabilities.mean()) if text else 0.0
+        return Reading(in_logical_order(text.strip()), confidence, [])

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from htrseg.crops import CropKind, cut_lines
+from htrseg.direction import in_ink_order
 from htrseg.formats.model_file import ModelFile
 from htrseg.imaging import Grey
 from htrseg.metrics import TextCounts, normalize
@@ -70,7 +71,7 @@ class Task:
         samples = [
             (crop, text)
             for line, crop in zip(lines, crops, strict=True)
-            if crop is not None and len(text := f" {normalize(line.text)} ") <= frames
+            if crop is not None and len(text := f" {in_ink_order(normalize(line.text))} ") <= frames
         ]
         count, characters = len(samples), frozenset("".join(text for _, text in samples))
         left_out = len(example.page.lines) - count

@@ -1,5 +1,6 @@
 """Teaches each frame the extent of the character that CTC puts there."""
 
+import itertools
 import unicodedata
 
 import numpy as np
@@ -8,10 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from htrseg.characters import characters_of
 from htrseg.crops import Band
+from htrseg.direction import ink_order, runs_leftwards, without_controls
 from htrseg.metrics.matching import outlined
 from htrseg.models.ctc import BLANK
-from htrseg.models.slots import END, START, characters_of
+from htrseg.models.slots import END, START
 from htrseg.models.text.decoding import EXTENT_UNIT
 from htrseg.page import Line
 from htrseg.ribbon import Ribbon
@@ -20,17 +23,27 @@ from htrseg.ribbon import Ribbon
 def true_extents(
     line: Line, text: str, band: Band, ribbon: Ribbon, scale: float
 ) -> NDArray[np.float64] | None:
-    """(len(text), 4), NaN for spaces and accents; None unless the line's glyphs spell the text."""
+    """(len(text), 4), NaN for spaces and accents; None unless the line's glyphs spell its text.
+
+    `text` is in the order of the ink, and the glyphs are in logical order.
+    """
     glyphs = outlined([glyph for word in line.words for glyph in word.glyphs])
-    spelt = [unicodedata.normalize("NFD", glyph.text.strip()) for glyph in glyphs]
-    if "".join(spelt) != text.replace(" ", ""):
+    if not glyphs:
         return None
-    rows = []
+    spelt = [unicodedata.normalize("NFD", without_controls(g.text).strip()) for g in glyphs]
+    characters = characters_of(unicodedata.normalize("NFD", line.text))
+    written = [without_controls(character).strip() for character in characters]
+    if "".join(spelt) != "".join(written):
+        return None
+    logical = []
     boxes = ribbon.extents([glyph.polygon * scale - band.origin for glyph in glyphs])
     for letters, box in zip(map(characters_of, spelt), boxes, strict=True):
         borders = np.linspace(box[START], box[END], len(letters) + 1)  # a ligature has several
-        for index, letter in enumerate(letters):
-            rows += [[*borders[index : index + 2], *box[2:]]] + [[np.nan] * 4] * (len(letter) - 1)
+        spans = list(itertools.pairwise(borders))[:: -1 if runs_leftwards("".join(letters)) else 1]
+        for letter, span in zip(letters, spans, strict=True):
+            logical += [[*span, *box[2:]]] + [[np.nan] * 4] * (len(letter) - 1)
+    starts = [0, *itertools.accumulate(map(len, written))]
+    rows = [row for n, _ in ink_order(characters) for row in logical[starts[n] : starts[n + 1]]]
     extents = np.full((len(text), 4), np.nan)
     extents[[code != " " for code in text]] = rows
     return extents

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from htrseg.crops import CropKind, bands, has_room, layout
+from htrseg.direction import in_ink_order
 from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
 from htrseg.imaging import Scan
@@ -89,8 +90,8 @@ class Task:
         samples, places = [], bands(shrink(scan.grey, scale), lines, crop, margin, scale)
         for line, band in zip(lines, places, strict=True):
             # Marks learned apart from their letters need far fewer examples.
-            text = normalize(line.text, "NFD")
-            if band and has_room(band.ribbon, len(text)):
+            text = in_ink_order(normalize(line.text, "NFD"))
+            if band and text and has_room(band.ribbon, len(text)):
                 ribbon, other = band.ribbon, found.get(line)
                 width = (len(layout(ribbon, height, margin)[0]) - 1) * CELL
                 cuts = [ribbon, other] if other and _same_ends(ribbon, other) else [ribbon]
