@@ -114,6 +114,7 @@ def _displayed(characters: Sequence[str], leftwards: bool) -> Order:
     # A line break would begin a new paragraph, and a tag of the text's own would pass for ours.
     bases = (" " if c.isspace() else c[:1].translate(_FROM_TAGS) for c in characters)
     tagged = "".join(base + f"<{n}>".translate(_TO_TAGS) for n, base in enumerate(bases))
-    shown = get_display(tagged, base_dir="R" if leftwards else "L")
+    end = "\u200f" if leftwards else "\u200e"  # or the last tags would count as trailing space
+    shown = get_display(tagged + end, base_dir="R" if leftwards else "L")
     tags = (tag.translate(_FROM_TAGS) for tag in _TAGS.findall(str(shown)))
     return [(int(t[1:-1]), False) if t[0] == "<" else (int(t[-2:0:-1]), True) for t in tags]

@@ -6,6 +6,7 @@ from typing import Self
 
 from htrseg.api.loading import cached, method_in
 from htrseg.api.paths import PathName
+from htrseg.direction import mostly_right_to_left
 from htrseg.errors import InputError
 from htrseg.formats.digests import file_digest
 from htrseg.imaging import Scan
@@ -24,6 +25,7 @@ from htrseg.models.interfaces import (
 from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
 from htrseg.pipeline.grouping import regroup
+from htrseg.pipeline.order import arrange
 
 _NEARLY_FULL = 0.8
 _NO_GROUPING = "none"
@@ -121,7 +123,8 @@ class LoadedSteps:
     def apply(self, page: Page, scan: Scan) -> list[str]:
         """Changes the page, and returns what the user should know about it."""
         warnings = []
-        if self.segmenter and not (self.recognizer and page.lines):
+        finds_lines = not (self.recognizer and page.lines)
+        if self.segmenter and finds_lines:
             given = {"score": self.steps.score, "nms": self.steps.nms}
             thresholds = replace(
                 self.segmenter.thresholds, **{k: v for k, v in given.items() if v is not None}
@@ -140,4 +143,6 @@ class LoadedSteps:
             warnings.append(
                 f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"
             )
+        if self.segmenter and finds_lines and mostly_right_to_left([page.text]):
+            page.regions = arrange(page.lines, leftwards=True)
         return warnings

@@ -31,6 +31,9 @@ class Layout:
     y: Values
     in_row: NDArray[np.bool_]
 
+    def mirrored(self) -> "Layout":
+        return Layout(-self.right, -self.left, self.y_right, self.y_left, self.y, self.in_row)
+
     def inner(self, group: Group) -> tuple[Values, Values]:
         """Extents without the ends, which stray into gutters."""
         left, right = self.left[group], self.right[group]

@@ -18,8 +18,11 @@ _COLUMN = 5  # lines
 _REGION_GAP = 2.5  # in line spacings
 
 
-def arrange(lines: Sequence[Line]) -> list[Region]:
-    """Writing in the page's main direction comes first, and lines without geometry last."""
+def arrange(lines: Sequence[Line], leftwards: bool = False) -> list[Region]:
+    """Writing in the page's main direction comes first, and lines without geometry last.
+
+    With `leftwards`, columns and the cells of a row go from right to left.
+    """
     shapes = dict(zip(lines, ribbons(lines), strict=True))
     waiting = [(line, ribbon) for line, ribbon in shapes.items() if ribbon]
     regions = []
@@ -28,6 +31,7 @@ def arrange(lines: Sequence[Line]) -> list[Region]:
         direction, alike = _main_direction(chords)
         members, bands = zip(*itertools.compress(waiting, alike), strict=True)
         layout = _levelled(members, bands, direction)
+        layout = layout.mirrored() if leftwards else layout
         for group in _regions(layout, blocks_in_order(layout)):
             regions.append(region_around([members[index] for index in group]))
         waiting = list(itertools.compress(waiting, ~alike))
