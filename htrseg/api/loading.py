@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from htrseg.batch.machine import usable_cores
 from htrseg.batch.options import Options
+from htrseg.formats.pretrained import model_files
 from htrseg.models.engine import checked_device, resolve_devices
 from htrseg.models.interfaces import Use
 from htrseg.models.registry import Method, method_of, open_model
@@ -37,11 +38,16 @@ class Crew:
 
 def cached(load: Callable[[Path, Use], Any], path: Path | None, use: Use) -> Any:
     """A loop over pages in Python loads each model once, and again if its file is rewritten."""
-    return _once(load, path, path.stat().st_mtime_ns, use) if path else None
+    return _once(load, path, _modified(path), use) if path else None
 
 
 def method_in(path: Path) -> Method:
-    return _once(_method_in, path, path.stat().st_mtime_ns)
+    return _once(_method_in, path, _modified(path))
+
+
+def _modified(path: Path) -> int:
+    files = model_files(path) if path.is_dir() else []
+    return max(file.stat().st_mtime_ns for file in (path, *files))
 
 
 def _method_in(path: Path) -> Method:
@@ -49,5 +55,5 @@ def _method_in(path: Path) -> Method:
 
 
 @lru_cache(maxsize=8)
-def _once(function: Callable[..., Any], path: Path, _modified: int, *arguments: Use) -> Any:
+def _once(function: Callable[..., Any], path: Path, _version: int, *arguments: Use) -> Any:
     return function(path, *arguments)

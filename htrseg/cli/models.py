@@ -10,7 +10,8 @@ from htrseg.cli.console import print_table
 
 def models(
     model: Annotated[
-        str | None, Argument(metavar="[MODEL]", help="A bundled name, a file or a run folder.")
+        str | None,
+        Argument(metavar="[MODEL]", help="A bundled name, a file, a folder or hf:OWNER/NAME."),
     ] = None,
     as_json: arg.Json = False,
 ) -> None:

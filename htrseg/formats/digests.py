@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from htrseg import zips
+from htrseg.formats.pretrained import model_files
 from htrseg.places import real_file, split_page
 
 
@@ -13,7 +14,9 @@ def digest(data: bytes) -> str:
 
 
 def file_digest(path: Path) -> str:
-    """Also of a file in a zip, and of a page of a PDF or TIFF."""
+    """Also of a file in a zip, of a page of a PDF or TIFF, and of a model that is a folder."""
+    if path.is_dir() and (files := model_files(path)):
+        return digest(" ".join(map(file_digest, files)).encode())
     file, number = split_page(path)
     if number:
         return digest(

@@ -36,6 +36,8 @@ class Method:
     """How tensors begin in its authors' checkpoints, which the package's `adopt` then reads."""
     pickles: str | None = None
     """How the classes begin in checkpoints that only the package's `unpickle` can read."""
+    folders: bool = False
+    """Its models are folders in the layout of `transformers`, which its `open_folder` reads."""
     heavy: bool = False
     """Too large for a copy in each worker, so one worker gets a whole device."""
     groups: bool = False
@@ -54,6 +56,7 @@ METHODS = {
     "tga": Method("htrseg.models.tga", ("grouper",)),
     "grounding": Method("htrseg.models.florence", ("grounder",), heavy=True),
     "crnn": Method("htrseg.models.crnn", ("recognizer",), "top.rec."),
+    "trocr": Method("htrseg.models.trocr", ("recognizer",), folders=True, heavy=True),
     "yolo": Method("htrseg.models.yolo", ("segmenter",), pickles="ultralytics."),
     "rt-detr": Method("htrseg.models.yolo", ("segmenter",)),
 }
@@ -68,6 +71,9 @@ def method_of(architecture: str) -> Method:
 def open_model(name_or_path: str | PathLike[str]) -> ModelFile:
     """One of ours, or a published checkpoint in the same form."""
     path = model_path(name_or_path)
+    if path.is_dir():
+        package = next(method.package for method in METHODS.values() if method.folders)
+        return import_module(package).open_folder(path)
     if is_own(path):
         return read_model(path)
     classes = pickled_classes(path)
