@@ -3,6 +3,21 @@ from pathlib import Path
 import pytest
 
 import htrseg
+from htrseg.batch import pool
+
+_UNGUARDED_ITEMS = pool.UNGUARDED_ITEMS
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _short_runs_stay_in_this_process():
+    """Where mocks reach them, and no process has to start."""
+    pool.UNGUARDED_ITEMS = 100
+
+
+@pytest.fixture
+def guarded(monkeypatch):
+    """Short runs get a worker process, as they do for users."""
+    monkeypatch.setattr(pool, "UNGUARDED_ITEMS", _UNGUARDED_ITEMS)
 
 
 @pytest.fixture(scope="session")

@@ -178,6 +178,7 @@ def test_workers_start_once_with_one_thread_and_their_own_device():
     assert all(r["threads"] == {1} and r["pid"] != os.getpid() for r in results)
 
 
+@pytest.mark.usefixtures("guarded")
 def test_one_page_needs_no_pool_and_leaves_the_process_as_it_was():
     before = dict(os.environ)
     [(_, result)] = map_items(batch_tasks.describe_worker, [0], ["cpu", "cpu"])
@@ -198,10 +199,10 @@ def test_a_script_needs_no_guard(tmp_path):
     script = put(
         tmp_path / "script.py",
         "import batch_tasks\nfrom htrseg.batch.pool import map_items\n"
-        "print(len(list(map_items(batch_tasks.keep_time, [1], ['cpu'], few=0))))",
+        "print(len(list(map_items(batch_tasks.keep_time, [1, 2], ['cpu']))))",
     )
     path = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
-    assert subprocess.check_output([sys.executable, script], env=path).split() == [b"1"]
+    assert subprocess.check_output([sys.executable, script], env=path).split() == [b"2"]
 
 
 @pytest.mark.parametrize(
@@ -249,14 +250,21 @@ def test_a_large_scan_is_known_by_its_header(tmp_path):
     assert extra(image(tmp_path / "page.png")) == extra(put(tmp_path / "text.png", "x")) == 0
 
 
+@pytest.mark.usefixtures("guarded")
 def test_a_lone_worker_that_dies_or_hangs_costs_one_page(scans, out, monkeypatch):
     monkeypatch.setenv("HTRSEG_PAGE_SECONDS", "2")
-    put(scans / "0.png", "die"), put(scans / "1.png", "hang"), put(scans / "c.png", "c")
-    failed = causes(shout(scans, out, replace(SHOUT, models=["m"]), workers=1))
+    put(scans / "0.png", "die"), put(scans / "1.png", "hang")
+    failed = causes(shout(scans, out, workers=1))
     assert list(failed) == ["0.png", "1.png"]
     assert "not done after 2 s" in failed["1.png"]
-    assert contents(out) == {"a.txt": "A", "c.txt": "C", "v/b.txt": "B"}
+    assert contents(out) == {"a.txt": "A", "v/b.txt": "B"}
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.usefixtures("guarded")
+def test_even_two_pages_are_done_in_another_process():
+    results = dict(map_items(batch_tasks.describe_worker, [0, 1], ["cpu"]))
+    assert results[0]["pid"] == results[1]["pid"] != os.getpid()
 
 
 class After(Progress):

@@ -23,6 +23,8 @@ __all__ = ["Failed", "Pool", "Task", "attempt", "cause_of", "map_in_order", "map
 FALSE_STARTS_PER_WORKER = 2
 LIGHT_PAGES_PER_WORKER = 100
 """Starting a process takes about as long as converting or scoring so many pages."""
+UNGUARDED_ITEMS = 1
+"""With no other item for a crash to take along, a process of its own would only start later."""
 
 _PATIENCE = "HTRSEG_PAGE_SECONDS"
 _TICK = 0.5
@@ -42,17 +44,16 @@ def map_items(
     items: Sequence[Item],
     workers: Sequence[str],
     *,
-    few: int = LIGHT_PAGES_PER_WORKER,
     extra_bytes: Callable[[Item], int] = lambda _: 0,
 ) -> Generator[tuple[Item, Result | Failed], None, None]:
     """Each item with its outcome, as they finish. `workers` has one device for each worker.
 
-    One worker does up to `few` items in this process, where nothing guards against its death.
+    A single item is done in this process, where nothing guards against a crash or a hang.
     `extra_bytes` is the memory that an item needs beyond what a worker usually has.
     A task that cannot start would fail every item, so that ends the run.
     """
     workers = workers[: len(items)]
-    if len(workers) == 1 and len(items) <= few:
+    if len(workers) == 1 and len(items) <= UNGUARDED_ITEMS:
         with one_thread():
             work = task(workers[0])
             yield from ((item, attempt(work, item)) for item in items)

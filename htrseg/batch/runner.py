@@ -15,7 +15,7 @@ from htrseg.batch.machine import BYTES_PER_PIXEL, USUAL_PIXELS
 from htrseg.batch.merging import Merge
 from htrseg.batch.options import Options
 from htrseg.batch.outputs import OutputFolder, State, despite_sweeps
-from htrseg.batch.pool import LIGHT_PAGES_PER_WORKER, map_items
+from htrseg.batch.pool import map_items
 from htrseg.batch.setbacks import Setbacks
 from htrseg.batch.worker import Failed, Task, attempt, cause_of
 from htrseg.errors import InputError
@@ -26,8 +26,6 @@ from htrseg.formats.journal import Failure, stamp
 from htrseg.imaging import image_size
 from htrseg.places import label
 
-MODEL_PAGES_PER_WORKER = 4
-"""Starting a process takes about as long as so many pages take in the bundled models."""
 MOST_UNREACHABLE = 20
 """When so many pages in a row have lost their files, it is the disk that is lost."""
 
@@ -116,8 +114,7 @@ def _outcomes(
     task = partial(_start, command.task)
     if options.scheduler:
         return map_on_cluster(task, jobs, devices[0], options.scheduler, options.progress.tell)
-    few = MODEL_PAGES_PER_WORKER if command.models else LIGHT_PAGES_PER_WORKER
-    return map_items(task, jobs, devices, few=few, extra_bytes=_extra_bytes)
+    return map_items(task, jobs, devices, extra_bytes=_extra_bytes)
 
 
 def _start(task: Task[Job, Product], device: str) -> Callable[[Job], Product | Failed]:
