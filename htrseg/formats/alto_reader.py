@@ -20,6 +20,8 @@ _NOTE = re.compile(rf"(\S+) {_NUMBER} {_NUMBER};")
 
 class AltoReader(XmlReader):
     region_names = ("TextBlock",)
+    direction_attribute = "BASEDIRECTION"
+    right_to_left, left_to_right = "rtl", "ltr"
 
     def __init__(self, root: Node) -> None:
         super().__init__(root)

@@ -193,6 +193,10 @@ class AltoWriter(XmlWriter):
 
     def finish(self) -> None:
         self._write_notes()
+        # A direction came with 4.3, and a file of the user's keeps its version.
+        has_room = re.search(r"alto-4-[3-9]", self.root.get(SCHEMA_LOCATION, ""))
+        if (has_room or not self.source.xml) and self.write_directions(of_lines=True):
+            self.root.set(SCHEMA_LOCATION, self.root.get(SCHEMA_LOCATION).replace("-4-2", "-4-3"))
         if self.needs_version_4 and not self._is_version_4():
             self._description()
             self.root.attrib.pop("SCHEMAVERSION", None)

@@ -15,6 +15,8 @@ from htrseg.page import Glyph, Line, Page, Points, Region, Word, no_points
 
 class PageReader(XmlReader):
     region_names = ("TextRegion", "TableCell")
+    direction_attribute = "readingDirection"
+    right_to_left, left_to_right = "right-to-left", "left-to-right"
 
     @property
     def year(self) -> int:

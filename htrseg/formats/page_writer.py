@@ -152,6 +152,7 @@ class PageWriter(XmlWriter):
                 remove([node])
 
     def finish(self) -> None:
+        self.write_directions(of_lines=self.document.year >= 2018)
         if not self.source.xml:
             now = datetime.now(UTC).isoformat(timespec="seconds")
             for name in ("Created", "LastChange"):

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import TypeAlias, TypeVar
 
 from htrseg.errors import InputError
+from htrseg.formats.leftward_baselines import turn_round
 from htrseg.formats.xml_tree import Node, name_of
 from htrseg.page import Element, Line, Page, Region
 
@@ -17,6 +18,9 @@ class XmlReader(ABC):
     """Reads a document's first page, and notes the node that each element came from."""
 
     region_names: tuple[str, ...]
+    direction_attribute: str
+    right_to_left: str
+    left_to_right: str
 
     def __init__(self, root: Node) -> None:
         self.root = root
@@ -33,7 +37,13 @@ class XmlReader(ABC):
             region = self.noted(self.region(node), node) if is_region else Region()
             region.lines = [self.noted(self.line(line), line) for line in lines]
             page.regions.append(region)
+        turn_round(page.lines, lambda line: self.is_right_to_left(self.nodes[line]))
         return page
+
+    def is_right_to_left(self, node: Node) -> bool:
+        """By what it declares, or else the nearest node around it."""
+        declared = (n.get(self.direction_attribute) for n in (node, *node.iterancestors()))
+        return next(filter(None, declared), None) == self.right_to_left
 
     def noted(self, element: E, node: Node) -> E:
         self.nodes[element] = node

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from lxml import etree
 
+from htrseg.direction import mostly_right_to_left, runs_leftwards
 from htrseg.formats import xml_geometry
 from htrseg.formats.source import Source
 from htrseg.formats.xml_reader import Layout, XmlReader
@@ -89,6 +90,27 @@ class XmlWriter(ABC):
         texts = [storable(part.text).strip() for part in parts]
         spelt = (" " if isinstance(element, Line) else "").join(filter(None, texts))
         return parts if spelt.split() == storable(element.text).split() else []
+
+    def write_directions(self, of_lines: bool) -> bool:
+        """Where the text is new, and runs otherwise than is declared. Says whether any does."""
+        document, wrote = self.document, False
+        old = {document.nodes[line]: line.text for line in self.before.lines}
+        for region in self.page.regions:
+            if not (new := [n for n in region.lines if n.text != old.get(self.written[n], "")]):
+                continue
+            wanted: dict[Element, bool] = {}
+            if name_of(self.written[region]) == self.names[Region]:  # a table cell has no place
+                wanted[region] = mostly_right_to_left(line.text for line in region.lines)
+            wanted |= {line: runs_leftwards(line.text) for line in new if of_lines}
+            for element, leftwards in wanted.items():
+                node = self.written[element]
+                lines = [element] if isinstance(element, Line) else region.lines
+                has_letters = any(code.isalpha() for line in lines for code in line.text)
+                if has_letters and leftwards != document.is_right_to_left(node):
+                    value = document.right_to_left if leftwards else document.left_to_right
+                    node.set(document.direction_attribute, value)
+                    wrote = True
+        return wrote
 
     def _write_header(self) -> None:
         page, before = self.page, self.before

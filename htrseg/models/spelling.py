@@ -5,13 +5,14 @@ as editions change them freely.
 """
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.characters import characters_of, is_mark
+from htrseg.direction import CONTROLS, ink_order, rearranged
 from htrseg.models.edits import Edits, Scores, Side
 from htrseg.models.slots import BOTTOM, END, START, TOP, Slots
 
@@ -80,8 +81,30 @@ class Spelt:
 
 
 def spell(slots: Slots, text: str) -> Spelt:
-    """Places the whole text on the whole line."""
-    characters, symbols = characters_of(text), symbols_of(slots.alphabet)
+    """Places the whole text, which is in the order of the ink, on the whole line."""
+    return _spell(slots, characters_of(text))
+
+
+def spell_logical(slots: Slots, text: str) -> Spelt:
+    """The same for a text in logical order, which the result keeps."""
+    characters = characters_of(text)
+    order = ink_order(characters)
+    ink = _spell(slots, rearranged(characters, order))
+    places, count = np.array([place for place, _ in order], np.intp), len(characters)
+    extents, confidences, inked = np.zeros((count, 4)), np.zeros(count), np.zeros(count, bool)
+    extents[places], confidences[places], inked[places] = ink.extents, ink.confidences, ink.inked
+    written = [place for place in places.tolist() if not characters[place].isspace()]
+    for control in set(range(count)).difference(places.tolist()) if written else ():
+        beside = written[abs(np.array(written) - control).argmin()]
+        extents[control] = extents[beside, [START, START, BOTTOM, TOP]]
+        confidences[control] = confidences[beside]
+    return replace(
+        ink, characters=characters, extents=extents, confidences=confidences, inked=inked
+    )
+
+
+def _spell(slots: Slots, characters: list[str]) -> Spelt:
+    symbols = symbols_of(slots.alphabet)
     numbers, evidence = symbols.of(characters), symbols.evidence(slots)
     sides = Side.whole(np.log(symbols.skip[numbers])), Side.whole(evidence.skip)
     pairing = Edits(evidence.match.T[numbers], *sides).best()
@@ -105,6 +128,8 @@ def spell(slots: Slots, text: str) -> Spelt:
 def folded(character: str) -> str:
     if character.isspace():
         return " "
+    if character[0] in CONTROLS:
+        return ""
     return unicodedata.normalize("NFKD", character[0]).casefold()[0].translate(_ALIKE)
 
 

@@ -2,15 +2,17 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from htrseg.characters import characters_of
+from htrseg.direction import CONTROLS, mostly_right_to_left
 from htrseg.imaging import Scan
 from htrseg.models.interfaces import Grouper, Locator, Segmenter
+from htrseg.models.logical_slots import as_read
 from htrseg.models.slots import END, START, Slots
-from htrseg.models.spelling import Spelt, spell, symbols_of
+from htrseg.models.spelling import Spelt, spell_logical, symbols_of
 from htrseg.page import Line, Page, Region
 from htrseg.pipeline import reshaping
 from htrseg.pipeline.grouping import numbered
@@ -20,7 +22,7 @@ from htrseg.pipeline.transcribe import doubtful_too, segment
 from htrseg.pipeline.transcription import Transcription, runs_of
 
 _WORST_FIT, _DOUBT = -0.1, 14.0  # log odds for each character, and for a line
-_PUNCTUATION = ".,;:!?…·«»\"'’“”()¬"
+_PUNCTUATION = ".,;:!?…·«»\"'’“”()¬،؛؟׃" + CONTROLS
 _LEAST_ROOM = 0.45  # of the width that a word's letters usually take
 
 
@@ -28,7 +30,7 @@ def align_lines(page: Page, scan: Scan, reader: Locator) -> list[str]:
     """Adds words and glyphs to lines that have text. Returns the text that it did not find."""
     lines, unplaced = [line for line in page.lines if line.text.strip()], []
     seen = {n: slots for n, slots in zip(lines, reader.locate(scan, lines), strict=True) if slots}
-    fits = {line: spell(slots, line.text.strip()) for line, slots in seen.items()}
+    fits = {line: spell_logical(slots, line.text.strip()) for line, slots in seen.items()}
     leads = {line: fit.score - _WORST_FIT * len(fit.characters) for line, fit in fits.items()}
     # Where most of a page fits, a short or smudged line has the benefit of the doubt.
     least = -_DOUBT if sum(lead > 0 for lead in leads.values()) > len(leads) / 2 else _DOUBT
@@ -52,8 +54,11 @@ def align_text(
 ) -> list[str]:
     """Puts a text on the page's lines, or on those that it finds. Returns the unplaced passages."""
     given, least = bool(page.lines), segmenter.thresholds.score
+    leftwards = mostly_right_to_left([text])
     if not given:
         page.regions = segment(scan, segmenter, doubtful_too(segmenter))
+        if leftwards:
+            page.regions = arrange(page.lines, leftwards)
         for number, region in enumerate(page.regions):
             for line in region.lines:
                 line.paragraph = number
@@ -65,11 +70,13 @@ def align_text(
         return text.strip().splitlines()
     symbols = symbols_of(next(iter(seen.values())).alphabet)
     known = Transcription(text, symbols)
-    passages = Passages(known, [symbols.evidence(slots) for slots in seen.values()], symbols)
+    read = {line: as_read(slots) for line, slots in seen.items()}
+    passages = Passages(known, [symbols.evidence(slots) for slots in read.values()], symbols)
     if given:
         carried = _by_line(list(seen), passages.found)
     else:
-        carried, spare = reshaping.lines_for(seen, passages, known)
+        carried, spare = reshaping.lines_for(read, passages, known)
+        _stand_upright([line for line in (*carried, *spare) if line not in seen], seen)
         new = [line for line in carried if line not in seen]
         seen |= {n: s for n, s in zip(new, reader.locate(scan, new), strict=True) if s is not None}
 
@@ -80,7 +87,7 @@ def align_text(
     if not given:
         spare += [line for line in carried if not line.text]
         page.regions = _regions(numbered([line for line in carried if line.text], scan, grouper))
-        page.regions += arrange([line for line in spare if (line.score or 0) >= least])
+        page.regions += arrange([line for line in spare if (line.score or 0) >= least], leftwards)
     rest = (known.trimmed(run) for run in runs_of(~placed & ~(known.breaks & passages.lined)))
     return [known.text(run) for run in rest if run]
 
@@ -91,6 +98,16 @@ def drop_unsure(page: Page, least: float) -> int:
     for line in unsure:
         line.text, line.confidence, line.words = "", None, []
     return len(unsure)
+
+
+def _stand_upright(lines: Sequence[Line], sources: Mapping[Line, Slots]) -> None:
+    """A line that was cut from right to left gets the direction of the one that it lies on."""
+    points = np.concatenate([slots.ribbon.points for slots in sources.values()])
+    along = np.concatenate([slots.ribbon.along for slots in sources.values()])
+    for line in lines:
+        nearest = np.linalg.norm(points - line.baseline[0], axis=1).argmin()
+        if (line.baseline[-1] - line.baseline[0]) @ along[nearest] < 0:
+            line.baseline = line.baseline[::-1].copy()
 
 
 def _by_line(lines: Sequence[Line], passages: Sequence[Passage]) -> dict[Line, list[Passage]]:
@@ -108,12 +125,12 @@ def _write(line: Line, slots: Slots, known: Transcription, own: Sequence[Passage
         if start != places[-1] + 1:  # a space parts them, and the text has one at either
             places += [n for n in (places[-1] + 1, start - 1) if known.spaces[n:][:1].any()][:1]
         places += passage.text
-    spelt = spell(slots, known.text(places))
+    spelt = spell_logical(slots, known.text(places))
     if absent := _absent_words(spelt):
         lost = {n for word in absent for n in range(word.start - 1, word.stop)}
         places = [place for n, place in enumerate(places) if n not in lost]
         places = list(itertools.dropwhile(known.spaces.item, places))
-        spelt = spell(slots, known.text(places))
+        spelt = spell_logical(slots, known.text(places))
     line.text = known.text(places)
     if places:
         _add_words(line, slots, spelt)
@@ -125,7 +142,8 @@ def _absent_words(spelt: Spelt) -> list[range]:
     widths = (spelt.extents[:, END] - spelt.extents[:, START])[spelt.inked]
     usual, absent = np.median(widths) if len(widths) else 0, []
     for word in runs_of(np.array([not c.isspace() for c in spelt.characters], bool)):
-        room = spelt.extents[word[-1], END] - spelt.extents[word[0], START]
+        ends = spelt.extents[[word[0], word[-1]]]
+        room = ends[:, END].max() - ends[:, START].min()
         unseen = spelt.confidences[word[0]] < 0.5 and spelt.inked[word].mean() < 0.4
         # Editors add punctuation freely, and a recognizer often overlooks it.
         if (

@@ -9,9 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from htrseg.characters import characters_of, is_mark
+from htrseg.direction import without_controls
 from htrseg.geometry import upward
 from htrseg.metrics.matching import outlined
 from htrseg.models.edits import Edits, Side
+from htrseg.models.logical_slots import logical
 from htrseg.models.slots import END, START, Slots, reading
 from htrseg.models.spelling import folded
 from htrseg.page import Glyph, Line, Points
@@ -56,7 +58,7 @@ class Written:
         for line in lines:
             for word in line.words:
                 for glyph in outlined(word.glyphs):
-                    codes += [self._key(character) for character in characters_of(glyph.text)]
+                    codes += map(self._key, characters_of(without_controls(glyph.text)))
                     self._glyphs += [glyph] * (len(codes) - len(self._glyphs))
                 codes.append(" ")
                 self._glyphs.append(None)
@@ -67,7 +69,8 @@ class Written:
         self._text = "".join(self._codes[code] for code in codes)
 
     def find(self, text: str) -> list[Match]:
-        wanted = "".join(self._codes.get(self._key(c), "\0") for c in characters_of(text))
+        characters = characters_of(without_controls(text))
+        wanted = "".join(self._codes.get(self._key(c), "\0") for c in characters) or "\0"
         matches, start = [], -1
         while (start := self._text.find(wanted, start + 1)) >= 0:
             glyphs = [glyph for glyph in self._glyphs[start : start + len(wanted)] if glyph]
@@ -101,7 +104,8 @@ class Read:
     """A page as a recognizer sees it: text is found where it is nearly as likely as the best."""
 
     def __init__(self, lines: Sequence[Slots], loose: bool) -> None:
-        self._lines, self._loose = [line for line in lines if len(line)], loose
+        self._ink, self._loose = [line for line in lines if len(line)], loose
+        self._lines = [logical(line) for line in self._ink]
         alphabet = lines[0].alphabet if lines else ""
         keys = ["", *map(self._codes, alphabet)]
         self._columns = {key: column for column, key in enumerate(dict.fromkeys(keys))}
@@ -117,7 +121,7 @@ class Read:
         self._starts = np.cumsum([1, *(len(line) + 1 for line in self._lines)])
 
     def find(self, text: str) -> list[Match]:
-        codes = self._codes(" ".join(text.split()))
+        codes = self._codes(" ".join(without_controls(text).split()))
         if not codes or any(code not in self._columns for code in codes):
             return []
         anywhere = np.zeros(len(self._skip) + 1)
@@ -139,7 +143,7 @@ class Read:
 
     @cached_property
     def _best_reading(self) -> Written:
-        return Written([Line(words=reading(s, glyphs=True).words) for s in self._lines], False)
+        return Written([Line(words=reading(s, glyphs=True).words) for s in self._ink], False)
 
     def _codes(self, text: str) -> str:
         text = unicodedata.normalize("NFD", text)

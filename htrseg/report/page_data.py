@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from htrseg.direction import runs_leftwards
 from htrseg.errors import InputError
 from htrseg.formats.questions import Sample, Size, parse_boxes, parse_points, parse_question
 from htrseg.geometry import band_around, bounds, box_outline
@@ -107,6 +108,7 @@ def _text(element: TextElement) -> Data:
 
 def _line(line: Line, size: Size) -> Data:
     return _text(line) | {
+        "rightToLeft": runs_leftwards(line.text),
         "polygon": _shape(_outline(line, size)),
         "baseline": _shape(line.baseline),
         "words": [_text(word) | {"glyphs": [*map(_text, word.glyphs)]} for word in line.words],

@@ -21,6 +21,7 @@ def schema_errors(shared):
 
     def errors(data, format):
         root = etree.fromstring(data)
+        format = "alto4.4" if b"alto-4-3.xsd" in data else format  # which holds all of 4.3
         schemas[format].validate(root)
         references = " ".join(root.xpath("//@regionRef | //@REF | //@IDNEXT | //@TAGREFS")).split()
         dangling = set(references) - set(root.xpath("//@id | //@ID"))

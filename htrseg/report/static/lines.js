@@ -36,7 +36,6 @@ class Line {
 
   constructor(data, number) {
     Object.assign(this, data, { number });
-    this.rightToLeft = RIGHT_TO_LEFT.test(this.text);
     const [dx, dy] = this.#direction();
     /** How far along the line a point is. It grows to the right of upright writing. */
     this.along = ([x, y]) => (x * dx + y * dy) / Math.hypot(dx, dy);
@@ -100,10 +99,10 @@ class Line {
   }
 
   /** Evenly, which is all that is known of them until a smaller part tells more. */
-  #spread({ polygon, text }, characters) {
+  #spread({ polygon, text, rightToLeft = RIGHT_TO_LEFT.test(text) }, characters) {
     const places = polygon.map(this.along);
     const [from, width] = [Math.min(...places), Math.max(...places) - Math.min(...places)];
-    (RIGHT_TO_LEFT.test(text) ? characters.toReversed() : characters).forEach((character, n) => {
+    (rightToLeft ? characters.toReversed() : characters).forEach((character, n) => {
       character.from = from + (width * n) / characters.length;
       character.to = from + (width * (n + 1)) / characters.length;
     });
