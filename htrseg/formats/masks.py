@@ -76,11 +76,12 @@ def masks_beside(images: Sequence[Path]) -> dict[Path, Path]:
 
 def polarity(masks: Sequence[Path]) -> Ink:
     """The rarer colour in a set. One page may well be mostly ink, but a set is not."""
-    white = []
-    for path in masks[:: len(masks) // _POLLED_MASKS + 1]:
+    polled, excess_of_white = list(masks[:: len(masks) // _POLLED_MASKS + 1]), 0.0
+    while polled and abs(excess_of_white) <= len(polled) / 2:  # The rest could still outvote it.
         with suppress(InputError):  # It is named when its turn comes.
-            white.append(load_mask(path, "white").mean())
-    return "white" if sum(white) <= len(white) / 2 else "black"
+            white = load_mask(polled.pop(), "white")
+            excess_of_white += np.count_nonzero(white) / white.size - 0.5
+    return "white" if excess_of_white <= 0 else "black"
 
 
 def load_mask(path: Path, ink: Ink, size: tuple[float | None, float | None] | None = None) -> Mask:
