@@ -23,7 +23,8 @@ class TrocrRecognizer:
     def read(self, scan: Scan, lines: Sequence[Line]) -> list[Reading | None]:
         """One at a time: in a batch, rounding would let a line's neighbours change its text."""
         with self._placed.running():
-            return [crop and self._read(crop) for crop in colour_crops(scan, lines)]
+            crops = colour_crops(scan, lines)
+            return [None if crop is None else self._read(crop) for crop in crops]
 
     def _read(self, crop: Image.Image) -> Reading:
         network = self._placed.network
