@@ -23,6 +23,10 @@ data:
   augment: 1.0
   consistency: 0.0    # above 0, each line is read twice and the readings must agree
   segmenter: lines    # half of the lines are cut as this model cuts them; null for none
+  splice: 0.4         # the share of lines that are joined anew from their page's letters
+  aligner: text       # finds those letters
+  language_model: true  # learn one from the text, and mix it with the starting model's
+  texts: []           # plain text files that it learns from too, such as an edition
   only_extents: false # learn where characters lie, from truth with glyphs, and leave the reading
 model:                # a starting model brings its own
   crop: straightened  # or masked, or box; a database brings its own

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -93,8 +93,13 @@ def _boxed(image: Grey, outline: Points, masked: bool, margin: float) -> Band | 
         box[~inside] = np.percentile(box[inside], 70)  # the shade of the paper
     # A level ribbon whose strip is exactly the box.
     height, width = box.shape
-    start, half = _END_MARGIN * height, np.full(2, height / 2)
-    length = max(width - 2 * start, 1)
-    points = np.column_stack([[start, start + length], half])
-    along = np.array([[1.0, 0], [1, 0]])
-    return Band(box, Ribbon(points, along, half, half, length, height / margin, 0), origin)
+    start = _END_MARGIN * height
+    ribbon = level_ribbon((start, height / 2), max(width - 2 * start, 1), height / margin)
+    half = np.full(2, height / 2)
+    return Band(box, replace(ribbon, above=half, below=half), origin)
+
+
+def level_ribbon(start: tuple[float, float], length: float, height: float) -> Ribbon:
+    """Its baseline is its middle."""
+    points, half = np.add(start, [[0.0, 0], [length, 0]]), np.full(2, height / 2)
+    return Ribbon(points, np.array([[1.0, 0], [1, 0]]), half, half, length, height, 0)

@@ -30,6 +30,7 @@ def transcribe_all(
     protocol: Procedure = "default",
     replace_text: bool = False,
     glyphs: bool = False,
+    language_model: bool = True,
     options: Options | None = None,
 ) -> Report:
     """`htrseg transcribe`. Images are done afresh; XML given without its image is completed."""
@@ -40,6 +41,7 @@ def transcribe_all(
         nms,
         replace_text,
         glyphs=glyphs,
+        language_model=language_model,
         grouping=grouping,
         base=base,
         protocol=protocol,
@@ -73,10 +75,16 @@ def recognize_all(
     recognizer: PathName = "text",
     replace_text: bool = False,
     glyphs: bool = False,
+    language_model: bool = True,
     options: Options | None = None,
 ) -> Report:
     """`htrseg recognize`."""
-    steps = Steps.of(recognizer=recognizer, replace_text=replace_text, glyphs=glyphs)
+    steps = Steps.of(
+        recognizer=recognizer,
+        replace_text=replace_text,
+        glyphs=glyphs,
+        language_model=language_model,
+    )
     return _run(steps, inputs, output, formats, options or Options())
 
 

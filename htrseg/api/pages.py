@@ -25,6 +25,7 @@ def transcribe(
     protocol: Procedure = "default",
     replace_text: bool = False,
     glyphs: bool = False,
+    language_model: bool = True,
     images: PathName | None = None,
     device: str | None = None,
 ) -> Page:
@@ -36,6 +37,7 @@ def transcribe(
         nms,
         replace_text,
         glyphs=glyphs,
+        language_model=language_model,
         grouping=grouping,
         base=base,
         protocol=protocol,
@@ -66,6 +68,7 @@ def recognize(
     recognizer: PathName = "text",
     replace_text: bool = False,
     glyphs: bool = False,
+    language_model: bool = True,
     images: PathName | None = None,
     device: str | None = None,
 ) -> Page:
@@ -74,7 +77,14 @@ def recognize(
     if page.xml is None:
         raise InputError(f"{source}: no PAGE or ALTO file marks its lines; use transcribe")
     return _apply(
-        Steps.of(recognizer=recognizer, replace_text=replace_text, glyphs=glyphs), page, device
+        Steps.of(
+            recognizer=recognizer,
+            replace_text=replace_text,
+            glyphs=glyphs,
+            language_model=language_model,
+        ),
+        page,
+        device,
     )
 
 

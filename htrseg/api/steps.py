@@ -44,6 +44,7 @@ class Steps:
     nms: float | None = None
     replace_text: bool = False
     glyphs: bool = False
+    language_model: bool = True
     base: str | None = None
     protocol: Procedure = "default"
 
@@ -57,6 +58,7 @@ class Steps:
         replace_text: bool = False,
         *,
         glyphs: bool = False,
+        language_model: bool = True,
         grouping: PathName | None = None,
         base: PathName | None = None,
         protocol: Procedure = "default",
@@ -82,6 +84,7 @@ class Steps:
             nms=nms,
             replace_text=replace_text,
             glyphs=glyphs,
+            language_model=language_model,
             base=model_name(base) if base else None,
             protocol="paper" if is_paper(protocol) else "default",
         )
@@ -98,7 +101,9 @@ class Steps:
 
     def load(self, device: str, threads: int = 1) -> "LoadedSteps":
         use = Use(device, threads, self.base, self.protocol, words=self.recognizer is None)
-        reader_use = Use(device, threads, protocol=self.protocol)
+        reader_use = Use(
+            device, threads, protocol=self.protocol, language_model=self.language_model
+        )
         recognizer = cached(registry.load_recognizer, self.recognizer, reader_use)
         return LoadedSteps(
             self,

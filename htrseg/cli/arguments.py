@@ -42,7 +42,11 @@ Formats = Annotated[
     ),
 ]
 MODEL = Option("--model", metavar="MODEL", help="The segmenter: a bundled name or a file.")
-RECOGNIZER = Option("--recognizer", metavar="MODEL", help="The reader: a bundled name or a file.")
+RECOGNIZER = Option(
+    "--recognizer",
+    metavar="MODEL",
+    help="The reader: a bundled name, a file, a folder or hf:OWNER/NAME.",
+)
 Base = Annotated[
     str | None,
     Option(metavar="MODEL", help="SAM's own weights, for Hi-SAM: a .pth file, or hf:OWNER/NAME."),
@@ -62,6 +66,13 @@ ReplaceText = Annotated[
     bool, Option("--replace-text", help="Read lines again that already have text.")
 ]
 Glyphs = Annotated[bool, Option("--glyphs", help="Locate every character too.")]
+LanguageModel = Annotated[
+    bool,
+    Option(
+        "--language-model/--no-language-model",
+        help="Let the recognizer's language model decide between doubtful letters.",
+    ),
+]
 Images = Annotated[
     Path | None, Option(metavar="PATH", help="Where else to look for the images of XML files.")
 ]

@@ -13,6 +13,7 @@ def recognize(
     recognizer: Annotated[str, arg.RECOGNIZER] = "text",
     replace_text: arg.ReplaceText = False,
     glyphs: arg.Glyphs = False,
+    language_model: arg.LanguageModel = True,
     images: arg.Images = None,
     workers: arg.Workers = None,
     device: arg.Device = None,
@@ -34,6 +35,7 @@ def recognize(
             recognizer=recognizer,
             replace_text=replace_text,
             glyphs=glyphs,
+            language_model=language_model,
             options=options,
         )
     finish(report, output)

@@ -20,6 +20,7 @@ def transcribe(
     protocol: arg.Protocol = "default",
     replace_text: arg.ReplaceText = False,
     glyphs: arg.Glyphs = False,
+    language_model: arg.LanguageModel = True,
     images: arg.Images = None,
     workers: arg.Workers = None,
     device: arg.Device = None,
@@ -48,6 +49,7 @@ def transcribe(
             protocol=protocol,
             replace_text=replace_text,
             glyphs=glyphs,
+            language_model=language_model,
             options=options,
         )
     finish(report, output)

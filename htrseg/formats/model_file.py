@@ -15,7 +15,8 @@ from htrseg.formats.digests import file_digest
 
 FORMAT_VERSION = 1
 _METADATA_KEY = "htrseg"
-_GRAPH_TENSOR = "onnx.graph"
+_GRAPH_TENSOR, _QUANTIZED_TENSOR = "onnx.graph", "onnx.quantized"
+_LANGUAGE_PREFIX = "language."
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class ModelFile:
     provenance: dict[str, Any] = field(default_factory=dict)
     path: Path | None = None
     """Where it was read from."""
+    quantized: bytes = b""
+    """The graph with its weights, in 8-bit integers. A CPU runs it if it is there."""
+    language: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """The tables of a recognizer's language model."""
 
 
 def is_own(path: Path) -> bool:
@@ -49,7 +54,14 @@ def read_model(path: Path) -> ModelFile:
                 raise InputError(f"{path} was written by a newer htrseg: upgrade to open it")
             names = file.keys()
             tensors = {name: file.get_tensor(name) for name in names}
-        graph = tensors.pop(_GRAPH_TENSOR, np.empty(0)).tobytes()
+        graph, quantized = (
+            tensors.pop(name, np.empty(0)).tobytes() for name in (_GRAPH_TENSOR, _QUANTIZED_TENSOR)
+        )
+        language = {
+            name.removeprefix(_LANGUAGE_PREFIX): tensors.pop(name)
+            for name in names
+            if name.startswith(_LANGUAGE_PREFIX)
+        }
         tensors = {name: _cast(tensor, np.float16, np.float32) for name, tensor in tensors.items()}
         return ModelFile(
             header["architecture"],
@@ -59,6 +71,8 @@ def read_model(path: Path) -> ModelFile:
             graph,
             header["provenance"],
             path,
+            quantized,
+            language,
         )
     except (safetensors.SafetensorError, OSError, json.JSONDecodeError) as error:
         raise InputError(f"{path} is not a readable model file: {error}") from error
@@ -81,6 +95,9 @@ def serialize_model(model: ModelFile, exact: bool = False) -> bytes:
         half = _cast(tensor, np.float32, np.float16) if tensor.ndim > 1 else tensor
         tensors[name] = np.asarray(tensor if exact and (half != tensor).any() else half, order="C")
     tensors[_GRAPH_TENSOR] = np.frombuffer(model.graph, np.uint8)
+    if model.quantized:
+        tensors[_QUANTIZED_TENSOR] = np.frombuffer(model.quantized, np.uint8)
+    tensors |= {_LANGUAGE_PREFIX + name: table for name, table in model.language.items()}
     return safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps(header)})
 
 

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -58,11 +59,14 @@ def check_tensors(expected: Mapping[str, Sequence[int]], tensors: Mapping[str, A
         raise InputError(f"unexpected tensor {min(unexpected)}")
 
 
+def runtime() -> ModuleType:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # its API switch can come too late
+    return import_module("onnxruntime")
+
+
 class OnnxEngine:
     def __init__(self, model: ModelFile, threads: int) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # its API switch can come too late
-        import onnxruntime
-
+        onnxruntime = runtime()
         check_tensors(model.shapes, model.tensors)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
@@ -72,12 +76,15 @@ class OnnxEngine:
         self._weights = {
             name: onnxruntime.OrtValue.ortvalue_from_numpy(tensor)
             for name, tensor in model.tensors.items()
-            if tensor.dtype == np.float32
+            if tensor.dtype == np.float32 and not model.quantized
         }
         options.add_external_initializers(list(self._weights), list(self._weights.values()))
         try:
             self._session = onnxruntime.InferenceSession(
-                model.graph, options, ["CPUExecutionProvider"], enable_fallback=False
+                model.quantized or model.graph,
+                options,
+                ["CPUExecutionProvider"],
+                enable_fallback=False,
             )
         except Exception as error:  # its errors have no common class
             raise InputError(f"the ONNX graph cannot be loaded: {error}") from error

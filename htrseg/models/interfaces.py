@@ -29,6 +29,7 @@ class Use:
     protocol: Procedure = "default"
     words: bool = True
     """A segmenter may leave them out where a reading will bring its own."""
+    language_model: bool = True
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What training needs from a method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
@@ -87,6 +87,8 @@ class Prepared:
     marks: frozenset[str] = frozenset()
     """What it has that decides the model's shape: characters, or levels."""
     fingerprint: str = ""
+    texts: Sequence[str] = ()
+    """For a language model."""
 
 
 class Learner(Protocol):
@@ -125,6 +127,18 @@ class Task(Learner, Protocol):
 
     def score(self, total: Any) -> float:
         """The metric, from the sum of those counts."""
+
+
+@runtime_checkable
+class Finisher(Task, Protocol):
+    """A task whose best model gets more when the run ends, such as a graph in 8-bit integers."""
+
+    quantized_operators: tuple[str, ...]
+
+    def finish(
+        self, model: ModelFile, texts: Sequence[str], validation: Iterable[Example], threads: int
+    ) -> tuple[ModelFile, list[str]]:
+        """With remarks. From then on, `count` validates this model."""
 
 
 @runtime_checkable

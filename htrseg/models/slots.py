@@ -2,7 +2,7 @@
 
 import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +29,20 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Choice:
+    classes: NDArray[np.intp]
+    """One for each slot."""
+    sureness: NDArray[np.float32]
+    errors: float
+    """How many the line is expected to have."""
+
+
+def likeliest(chances: NDArray[np.float32], doubt_scale: float = 1) -> Choice:
+    own = chances.max(axis=1)
+    return Choice(chances.argmax(axis=1), own, doubt_scale * float((1 - own).sum()))
+
+
+@dataclass(frozen=True)
 class Slots:
     alphabet: str
     chances: NDArray[np.float32]
@@ -39,6 +53,8 @@ class Slots:
     """On the page."""
     corner: Points
     """The page's last pixel."""
+    choose: Callable[[NDArray[np.float32]], Choice] = likeliest
+    """From the chances, in the order of the ink."""
 
     def __len__(self) -> int:
         return len(self.chances)
@@ -84,12 +100,12 @@ class Slots:
 
 def reading(slots: Slots, glyphs: bool = False) -> Reading:
     """Slots are in the order of the ink, and a reading is in logical order."""
-    best = slots.chances.argmax(axis=1)
-    inked = np.flatnonzero(best != BLANK)
-    raw = "".join(slots.alphabet[index - 1] for index in best[inked].tolist())
+    choice = slots.choose(slots.chances)
+    inked = np.flatnonzero(choice.classes != BLANK)
+    raw = "".join(slots.alphabet[index - 1] for index in choice.classes[inked].tolist())
     if not raw.strip():
         return Reading("", 0.0, [])
-    chances, parts = slots.chances[inked, best[inked]], characters_of(raw)
+    chances, parts = choice.sureness[inked], characters_of(raw)
     firsts = [0, *itertools.accumulate(map(len, parts[:-1]))]
     characters = [" " if c.isspace() else unicodedata.normalize("NFC", c) for c in parts]
     sure = np.minimum.reduceat(chances, firsts)
@@ -99,4 +115,5 @@ def reading(slots: Slots, glyphs: bool = False) -> Reading:
         places = [place for place, _ in order]
         characters, extents, sure = rearranged(characters, order), extents[places], sure[places]
     words = slots.words(characters, extents, sure, glyphs)
-    return Reading(" ".join(word.text for word in words), float(chances.mean()), words)
+    text = " ".join(word.text for word in words)
+    return Reading(text, max(0.0, 1 - choice.errors / len(text)), words)

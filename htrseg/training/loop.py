@@ -194,7 +194,16 @@ class Loop:
         tensors = tensors_of(self._network)
         shapes = {name: list(tensor.shape) for name, tensor in tensors.items()}
         architecture, settings = self._recipe.architecture, self._task.settings
-        return ModelFile(architecture, settings, tensors, shapes, self._graph, self._provenance)
+        language = getattr(self._task, "language", {})
+        return ModelFile(
+            architecture,
+            settings,
+            tensors,
+            shapes,
+            self._graph,
+            self._provenance,
+            language=language,
+        )
 
     def _save_state(self) -> None:
         if self._ranks.leads:

@@ -9,11 +9,12 @@ import cv2
 import torch
 
 from htrseg.errors import InputError
-from htrseg.formats.model_file import ModelFile
+from htrseg.formats.model_file import ModelFile, read_model
 from htrseg.models.files import HUB, link_base
-from htrseg.models.learning import Borrower, Delegate, Learner, Task
+from htrseg.models.learning import Borrower, Delegate, Finisher, Learner, Task
 from htrseg.models.registry import method_of, open_model
 from htrseg.training.data import load_corpus
+from htrseg.training.finishing import finished
 from htrseg.training.handover import hand_over
 from htrseg.training.hardware import choose_hardware
 from htrseg.training.launcher import launch
@@ -96,8 +97,17 @@ def _train(plan: Plan, ranks: Ranks, observer: Observer) -> Trained:
             link_base(folder.path, Path(base))
         folder.save_plan(recipe, corpus.split)
     end, role = loop.run(), method_of(recipe.architecture).roles[0]
-    improved = end.best_step > 0
-    return Trained(folder.best, role, task.metric, end.before, end.best, improved, corpus.failed)
+    improved, best = end.best_step > 0, end.best
+    if isinstance(task, Finisher) and ranks.leads:
+        model, score = finished(
+            read_model(folder.best), task, corpus, parts.draws[0], improved, observer
+        )
+        if improved:
+            best, model.provenance["validation"] = score, {task.metric: round(score, 4)}
+        folder.save_best(model)
+    return Trained(
+        folder.best, role, task.metric, end.before, ranks.agree(best), improved, corpus.failed
+    )
 
 
 def _borrow(task: Learner, recipe: Recipe, start: ModelFile | None) -> str | None:

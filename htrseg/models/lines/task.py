@@ -1,8 +1,8 @@
 """Teaches `lines` on crops of pages at many scales and angles."""
 
 import itertools
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,9 +13,9 @@ from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
 from htrseg.geometry import upward
 from htrseg.metrics import LineCounts
+from htrseg.models import assistants
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
-from htrseg.models.interfaces import locator
 from htrseg.models.learning import (
     Batch,
     Draw,
@@ -35,11 +35,8 @@ from htrseg.models.lines.levels import levels_of
 from htrseg.models.lines.loss import line_loss
 from htrseg.models.lines.network import build
 from htrseg.models.lines.segmenter import LineSegmenter
-from htrseg.models.registry import load_recognizer
 from htrseg.models.torch_bridge import grown, load_tensors
 from htrseg.ribbon import Ribbon, ribbons
-
-_aligner = cache(lambda name: locator(load_recognizer(name)))
 
 
 class Settings(Section):
@@ -64,13 +61,14 @@ class Task:
     metric = "F1"
     higher_is_better = True
     needs = frozenset({"lines"})
+    quantized_operators: tuple[str, ...] = ("Conv", "Relu", "Add", "Resize")
 
     def __init__(self, **sections: dict[str, Any]) -> None:
         settings, self._options = checked_sections(sections, Settings, Options)
         self.settings = settings.model_dump()
         self.free_axes = [0, 1, 2]
-        if self._options.aligner:
-            _aligner(self._options.aligner)  # a wrong name should fail once, not on each page
+        if self._options.aligner:  # a wrong name should fail once, not on each page
+            assistants.aligner(self._options.aligner)
 
     def prepare(self, example: Example) -> Prepared:
         page = example.page
@@ -84,7 +82,7 @@ class Task:
         while len(pyramid) < 4 and min(pyramid[-1].shape) >= 4:
             pyramid.append(shrink(pyramid[-1], 0.5))
         rows = [_beside(a, b, height) for a, b in itertools.pairwise(found)] + [False]
-        aligner = _aligner(self._options.aligner) if self._options.aligner else None
+        aligner = assistants.aligner(self._options.aligner) if self._options.aligner else None
         levels = list(levels_of(page, shaped, example.scan, aligner).values())
         cores = targets.core_points(found, height, rows, levels)
         cores = targets.transformed(cores, np.eye(2, 3) * scale)
@@ -128,6 +126,11 @@ class Task:
 
     def score(self, total: LineCounts) -> float:
         return total.f1 or 0.0
+
+    def finish(
+        self, model: ModelFile, texts: Sequence[str], validation: Iterable[Example], threads: int
+    ) -> tuple[ModelFile, list[str]]:
+        return model, []
 
 
 def _typical_height(found: Sequence[Ribbon]) -> float:

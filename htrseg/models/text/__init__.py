@@ -8,4 +8,4 @@ from htrseg.models.text.recognizer import TextRecognizer
 
 def load_recognizer(model: ModelFile, use: Use) -> TextRecognizer:
     engine = open_engine(model, f"{__name__}.network", use)
-    return TextRecognizer(engine, model.settings)
+    return TextRecognizer(engine, model.settings, model.language if use.language_model else None)

@@ -14,6 +14,8 @@ from htrseg.models.text.samples import Sample, distorted
 from htrseg.ribbon import CELL
 
 _WIDTH_RATIO = 1.15
+_NEIGHBOURS = 8  # pages
+_LINES_TO_TRY = 8
 
 
 def rung_of(sample: Sample) -> int:
@@ -34,7 +36,10 @@ class Batches:
         settings: dict[str, Any],
         pixels: int,
         augment: float,
+        splice: float = 0,
     ) -> None:
+        self._splice, self._pages = splice, pages
+        self._page_of = {id(sample): n for n, samples in enumerate(pages) for sample in samples}
         self._settings, self._pixels, self._augment = settings, pixels, augment
         self._samples, shares = defaultdict(list), defaultdict(list)
         for samples, weight in zip(pages, weights, strict=True):
@@ -52,7 +57,7 @@ class Batches:
         stretch = round(float(np.clip(random.normal(0.1, 0.7) * self._augment, -1, 2)))
         count, width = batch_shape(rung + stretch, self._pixels)
         drawn = random.choice(len(self._samples[rung]), count, p=self._chances[rung])
-        samples = [self._samples[rung][index] for index in drawn]
+        samples = [self._respliced(self._samples[rung][index], random) for index in drawn]
         cuts, extents = zip(
             *(
                 distorted(s, self._settings, self._augment, _WIDTH_RATIO**stretch, width, random)
@@ -62,3 +67,17 @@ class Batches:
         )
         labels = labels_of([sample.text for sample in samples], self._settings["alphabet"])
         return {"images": strips.stack(cuts, width), "extents": np.concatenate(extents), **labels}
+
+    def _respliced(self, sample: Sample, random: np.random.Generator) -> Sample:
+        """Now and then, other words in its hand: from a page nearby in its language, or any."""
+        if not sample.hand or random.random() >= self._splice:
+            return sample
+        near = self._page_of[id(sample)] + random.integers(-_NEIGHBOURS, _NEIGHBOURS + 1)
+        number = near if random.random() < 0.5 else random.integers(len(self._pages))
+        page = self._pages[number % len(self._pages)]
+        first = random.integers(len(page))
+        words = (word for line in page[first : first + _LINES_TO_TRY] for word in line.text.split())
+        if written := sample.hand.write(words, sample.width / self._settings["height"], random):
+            image, ribbon, text = written
+            return Sample(image, [ribbon], text, sample.width, [None])
+        return sample

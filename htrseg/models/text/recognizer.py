@@ -1,7 +1,7 @@
 """Cuts lines from a page and reads them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from htrseg.imaging import Scan
 from htrseg.models.engine import Engine
 from htrseg.models.slots import Reading, Slots, reading
 from htrseg.models.text import strips
+from htrseg.models.text.choosing import Chooser
 from htrseg.models.text.decoding import guessed_extents, learned_extents, peaks
 from htrseg.page import Line, Points
 from htrseg.ribbon import CELL, straighten
@@ -22,8 +23,13 @@ _BATCH_PIXELS = 2048
 
 
 class TextRecognizer:
-    def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:
-        self._engine = engine
+    def __init__(
+        self,
+        engine: Engine,
+        settings: dict[str, Any],
+        language: Mapping[str, NDArray[Any]] | None = None,
+    ) -> None:
+        self._engine, self._choose = engine, Chooser.of(settings, language or {})
         self._alphabet, self._crop = settings["alphabet"], settings.get("crop", "straightened")
         self._height, self._margin = settings["height"], settings["margin"]
 
@@ -68,4 +74,4 @@ class TextRecognizer:
         else:
             extents = guessed_extents(places[frames], chances.argmax(axis=1) > 0, ribbon)
         on_page = replace(ribbon, points=ribbon.points + band.origin)
-        return Slots(self._alphabet, chances, extents, on_page, corner)
+        return Slots(self._alphabet, chances, extents, on_page, corner, self._choose)

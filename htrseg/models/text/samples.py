@@ -13,6 +13,7 @@ from torch import Tensor
 from htrseg.crops import layout
 from htrseg.geometry import upward
 from htrseg.imaging import Grey
+from htrseg.models.text.splicing import Hand
 from htrseg.ribbon import CELL, Ribbon, straighten
 
 
@@ -25,6 +26,8 @@ class Sample:
     """Of its strip, undistorted."""
     extents: list[NDArray[np.float64] | None]
     """For each cut those of the text's characters, if the truth has glyphs."""
+    hand: Hand | None = None
+    """The letters of its page."""
 
 
 def distorted(

@@ -1,7 +1,8 @@
 """Teaches `text` with CTC, on batches of lines of like width."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from htrseg.crops import CropKind, bands, has_room, layout
-from htrseg.direction import in_ink_order
+from htrseg.direction import has_right_to_left, in_ink_order
 from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
+from htrseg.formats.plain_text import read_plain_text
 from htrseg.imaging import Scan
 from htrseg.metrics import TextCounts, match_lines, normalize
 from htrseg.metrics.matching import outlined
-from htrseg.models import ctc
+from htrseg.models import assistants, ctc
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
 from htrseg.models.learning import (
@@ -30,20 +32,20 @@ from htrseg.models.learning import (
     count_read,
     shrink,
 )
-from htrseg.models.registry import load_segmenter
 from htrseg.models.text.batches import Batches, batch_shape, rung_of
 from htrseg.models.text.extents import extent_loss, true_extents
+from htrseg.models.text.finishing import tuned, with_language
 from htrseg.models.text.network import FRAMES_PER_STEP, build
 from htrseg.models.text.recognizer import TextRecognizer
 from htrseg.models.text.samples import Sample, blotted
+from htrseg.models.text.splicing import Hand, hand_of
 from htrseg.models.torch_bridge import grown, load_tensors
 from htrseg.page import Line
 from htrseg.ribbon import CELL, Ribbon, ribbons
 
 _EXTENT_WEIGHT = 0.3
 _GLYPHS = "glyphs"  # among a page's characters, the mark that it has their extents too
-
-_segmenter = cache(load_segmenter)
+_WORDS_A_LINE = 8
 
 
 class Settings(Section):
@@ -55,6 +57,9 @@ class Settings(Section):
     crop: CropKind = "straightened"
     alphabet: str = ""
     extents: bool = False
+    language_weight: float = Field(0, ge=0)
+    language_text: str = ""
+    doubt_scale: float = Field(1, gt=0)
 
 
 class Options(Section):
@@ -62,6 +67,10 @@ class Options(Section):
     augment: float = Field(ge=0)
     consistency: float = Field(ge=0)
     segmenter: str | None
+    splice: float = Field(0, ge=0, le=1)
+    aligner: str = "text"
+    language_model: bool = True
+    texts: list[str] = Field([])
     only_extents: bool = False
 
 
@@ -69,13 +78,19 @@ class Task:
     metric = "CER"
     higher_is_better = False
     needs = frozenset({"lines", "text"})
+    quantized_operators: tuple[str, ...] = ("Conv", "Relu", "MatMul")
 
     def __init__(self, **sections: dict[str, Any]) -> None:
         settings, self._options = checked_sections(sections, Settings, Options)
         self.settings = settings.model_dump()
         self.free_axes = [0, 2]
+        self.language: dict[str, Any] = {}
+        # A wrong name should fail once and at once, not on each page or at the end.
         if self._options.segmenter:
-            _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
+            assistants.segmenter(self._options.segmenter)
+        if self._options.splice:
+            assistants.aligner(self._options.aligner)
+        self._further_texts = [read_plain_text(Path(name)) for name in self._options.texts]
 
     def prepare(self, example: Example) -> Prepared:
         page, scan, settings = example.page, example.scan, example.settings(self.settings)
@@ -89,8 +104,7 @@ class Task:
         found = self._as_segmented(lines, scan, scale) if crop == "straightened" else {}
         samples, places = [], bands(shrink(scan.grey, scale), lines, crop, margin, scale)
         for line, band in zip(lines, places, strict=True):
-            # Marks learned apart from their letters need far fewer examples.
-            text = in_ink_order(normalize(line.text, "NFD"))
+            text = _label(line.text)
             if band and text and has_room(band.ribbon, len(text)):
                 ribbon, other = band.ribbon, found.get(line)
                 width = (len(layout(ribbon, height, margin)[0]) - 1) * CELL
@@ -100,7 +114,11 @@ class Task:
         batches = sum(1 / batch_shape(rung_of(s), self._options.batch_pixels)[0] for s in samples)
         characters = frozenset("".join(sample.text for sample in samples))
         characters |= {_GLYPHS for sample in samples if sample.extents[0] is not None}
-        return Prepared(samples, batches, len(samples), len(page.lines) - len(samples), characters)
+        if self._options.splice and crop == "straightened" and _GLYPHS not in characters:
+            hand = self._hand(lines, scan)
+            samples = [replace(sample, hand=hand) for sample in samples]
+        left_out, texts = len(page.lines) - len(samples), [sample.text for sample in samples]
+        return Prepared(samples, batches, len(samples), left_out, characters, texts=texts)
 
     def begin(self, marks: frozenset[str], start: ModelFile | None) -> tuple[nn.Module, list[str]]:
         settings = self.settings
@@ -109,6 +127,7 @@ class Task:
         if start:
             tensors = ctc.with_classes(start.tensors, ["head"], classes, FRAMES_PER_STEP)
             load_tensors(before, tensors)
+            self.language = start.language
         is_new = _GLYPHS in marks and not settings["extents"]
         self.outgrows_start = is_new or self._options.only_extents
         settings["extents"] |= _GLYPHS in marks
@@ -122,7 +141,9 @@ class Task:
 
     def sampler(self, pages: Sequence[list[Sample]], weights: Sequence[float]) -> Draw:
         options = self._options
-        return Batches(pages, weights, self.settings, options.batch_pixels, options.augment)
+        return Batches(
+            pages, weights, self.settings, options.batch_pixels, options.augment, options.splice
+        )
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         augment, consistency = self._options.augment, self._options.consistency
@@ -152,10 +173,30 @@ class Task:
         return total
 
     def count(self, engine: Engine, example: Example) -> TextCounts:
-        return count_read(TextRecognizer(engine, example.settings(self.settings)), example)
+        return count_read(
+            TextRecognizer(engine, example.settings(self.settings), self.language), example
+        )
 
     def score(self, total: TextCounts) -> float:
         return total.cer or 0.0
+
+    def finish(
+        self, model: ModelFile, texts: Sequence[str], validation: Iterable[Example], threads: int
+    ) -> tuple[ModelFile, list[str]]:
+        if self._options.language_model:
+            further = [line for text in self._further_texts for line in _as_lines(text)]
+            model = with_language(model, [*texts, *further])
+        model, remark = tuned(model, validation, threads)
+        self.settings, self.language = model.settings, model.language
+        return model, [remark]
+
+    def _hand(self, lines: list[Line], scan: Scan) -> Hand | None:
+        found = assistants.aligner(self._options.aligner).locate(scan, lines)
+        known = [
+            (s, normalize(line.text, "NFD")) for s, line in zip(found, lines, strict=True) if s
+        ]
+        plain = [(slots, text) for slots, text in known if not has_right_to_left(text)]
+        return hand_of(scan.grey, plain, self.settings["margin"])
 
     def _as_segmented(
         self, lines: list[Line], scan: Scan, scale: float
@@ -163,10 +204,21 @@ class Task:
         """The true lines that the segmenter finds, each with the cut that it would give."""
         if not self._options.segmenter:
             return {}
-        segmenter, truth = _segmenter(self._options.segmenter), outlined(lines)
+        segmenter, truth = assistants.segmenter(self._options.segmenter), outlined(lines)
         found = segmenter.select(segmenter.candidates(scan), segmenter.thresholds)
         cuts = ribbons(found, scale)
         return {truth[i]: cuts[j] for i, j, overlap in match_lines(truth, found) if overlap >= 0.5}
+
+
+def _label(text: str) -> str:
+    """Marks learned apart from their letters need far fewer examples."""
+    return in_ink_order(normalize(text, "NFD"))
+
+
+def _as_lines(text: str) -> list[str]:
+    words = text.split()
+    starts = range(0, len(words), _WORDS_A_LINE)
+    return [_label(" ".join(words[start : start + _WORDS_A_LINE])) for start in starts]
 
 
 def _same_ends(true: Ribbon, found: Ribbon) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from htrseg.geometry import bounds, box_iou
 from htrseg.imaging import Scan
 from htrseg.metrics import PanopticCounts, count_panoptic
 from htrseg.metrics.matching import outlined
+from htrseg.models import assistants
 from htrseg.models.engine import Engine
 from htrseg.models.interfaces import Segmenter
 from htrseg.models.learning import (
@@ -30,7 +31,6 @@ from htrseg.models.learning import (
     checked_sections,
 )
 from htrseg.models.losses import dice_loss
-from htrseg.models.registry import load_segmenter
 from htrseg.models.tga.grouper import LineGrouper
 from htrseg.models.tga.network import GRID, HEADS, build
 from htrseg.models.tga.sheet import NEIGHBOURS, SIDE, Array, Sheet, neighbours_in, xy
@@ -46,8 +46,6 @@ Sample: TypeAlias = tuple[Sheet, Array]
 _LEAST_OVERLAP = 0.03
 _PADDING = -1
 _SIZE_CLASSES = 3
-
-_segmenter = cache(load_segmenter)
 
 
 class Settings(Section):
@@ -74,8 +72,8 @@ class Task:
         settings, self._options = checked_sections(sections, Settings, Options)
         self.settings = settings.model_dump()
         self.free_axes = [0, 2]
-        if self._options.segmenter:
-            _segmenter(self._options.segmenter)  # a wrong name should fail once, not on each page
+        if self._options.segmenter:  # a wrong name should fail once, not on each page
+            assistants.segmenter(self._options.segmenter)
 
     def prepare(self, example: Example) -> Prepared:
         page, scan = example.page, example.scan
@@ -83,7 +81,7 @@ class Task:
         if not (true := _sample(scan, groups)):
             return Prepared(None, 0, 0, len(groups))
         name = self._options.segmenter
-        found = name and _sample(scan, _as_found(groups, _segmenter(name), scan))
+        found = name and _sample(scan, _as_found(groups, assistants.segmenter(name), scan))
         samples, count = [true, found] if found else [true], len(true[1])
         return Prepared(samples, 1 / self._options.batch, count, len(groups) - count)
 
