@@ -28,12 +28,17 @@ def shown(character: str) -> str:
 def with_classes(
     tensors: Mapping[str, NDArray[Any]], heads: Iterable[str], classes: int, rows: int = 1
 ) -> dict[str, NDArray[Any]]:
-    """Each new class of these layers, which have `rows` for each, starts as a mean one."""
-    grown = dict(tensors)
-    for name in {f"{head}.{part}" for head in heads for part in ("weight", "bias")} & grown.keys():
-        old = tensors[name]
-        mean = old.reshape(-1, rows, *old.shape[1:]).mean(axis=0)
-        grown[name] = np.concatenate([old, *[mean] * (classes - len(old) // rows)])
+    """Each new class of these layers, which have `rows` for each, is drawn like the old ones.
+
+    Classes that all started as the mean one would take far longer to part.
+    """
+    grown, random = dict(tensors), np.random.default_rng(0)
+    names = {f"{head}.{part}" for head in heads for part in ("weight", "bias")}
+    for name in sorted(names & grown.keys()):
+        shape = tensors[name].shape[1:]
+        old = tensors[name].reshape(-1, rows, *shape)
+        new = random.normal(old.mean(axis=0), old.std(axis=0), (classes - len(old), rows, *shape))
+        grown[name] = np.concatenate([old, new.astype(old.dtype)]).reshape(-1, *shape)
     return grown
 
 
