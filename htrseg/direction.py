@@ -22,7 +22,7 @@ _LEFTWARDS = {"L": False, "R": True, "AL": True}
 _REORDERING = frozenset({"R", "AL", "AN", "RLE", "RLO", "RLI"})
 _TO_TAGS = {code: 0xE0000 + code for code in b"<>0123456789"}
 _FROM_TAGS = {tag: code for code, tag in _TO_TAGS.items()}
-_TAGS = re.compile("[\U000e003c\U000e003e][\U000e0030-\U000e0039]+.")
+_TAG = re.compile(r"[<>]\d+.")
 
 
 def without_controls(text: str) -> str:
@@ -116,5 +116,5 @@ def _displayed(characters: Sequence[str], leftwards: bool) -> Order:
     tagged = "".join(base + f"<{n}>".translate(_TO_TAGS) for n, base in enumerate(bases))
     end = "\u200f" if leftwards else "\u200e"  # or the last tags would count as trailing space
     shown = get_display(tagged + end, base_dir="R" if leftwards else "L")
-    tags = (tag.translate(_FROM_TAGS) for tag in _TAGS.findall(str(shown)))
+    tags = _TAG.findall("".join(chr(_FROM_TAGS[c]) for c in map(ord, shown) if c in _FROM_TAGS))
     return [(int(t[1:-1]), False) if t[0] == "<" else (int(t[-2:0:-1]), True) for t in tags]

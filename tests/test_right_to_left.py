@@ -19,10 +19,11 @@ from htrseg import Page, Region
 from htrseg.api.steps import LoadedSteps, Steps
 from htrseg.characters import characters_of
 from htrseg.crops import Band
-from htrseg.direction import in_ink_order, in_logical_order, runs_leftwards
+from htrseg.direction import in_ink_order, in_logical_order, logical_order, runs_leftwards
 from htrseg.formats import read, serialize
 from htrseg.geometry import bounds, box_outline
-from htrseg.models.slots import reading
+from htrseg.models.ctc import with_classes
+from htrseg.models.slots import Reading, reading
 from htrseg.page import Glyph, Word
 from htrseg.pipeline.align import align_lines, align_text
 from htrseg.pipeline.ground import Read, Written
@@ -96,6 +97,14 @@ def test_any_line_is_shown_as_the_library_shows_it_and_read_as_one_that_looks_th
         assert sorted(characters_of(in_logical_order(ink))) == sorted(characters_of(text))
         if ink.endswith(he("A")) and runs_leftwards(ink) == runs_leftwards(text):
             assert in_ink_order(in_logical_order(ink)) == ink
+
+
+def test_any_misreading_is_reordered_without_loss():
+    draw = random.Random(0)
+    codes = he("AB^^ \t\na1٣()<>\u200c\u200d\u202e\u2067\u2069\u200f\x1c\0\U000e0031\ufe0f")
+    for _ in range(2000):
+        ink = characters_of("".join(draw.choices(codes, k=draw.randrange(1, 15))))
+        assert sorted(place for place, _ in logical_order(ink)) == [*range(len(ink))]
 
 
 def test_other_text_does_not_import_the_library():
@@ -173,6 +182,22 @@ def test_found_columns_go_from_the_right_but_given_ones_stay():
     assert starts(given, None) == [100] * 4 + [600] * 4
 
 
+def test_lines_found_upside_down_are_turned_if_they_then_read_better():
+    def read(_, lines):
+        upright = [line.baseline[0, 0] < line.baseline[-1, 0] for line in lines]
+        return [Reading(*((VERSES[0], 0.9) if up else (he("AB"), 0.5)), []) for up in upright]
+
+    lines = [line_at(100, y, 30) for y in (100, 125, 150)]
+    for line in lines[:2]:
+        line.baseline = line.baseline[::-1] - (0, 10)
+    sheet, page = Sheet([]), Page()
+    sheet.candidates, sheet.most_lines = lambda _: lines, None
+    LoadedSteps(Steps(), sheet, SimpleNamespace(read=read), None).apply(page, None)
+    assert [(line.baseline.tolist(), line.text) for line in page.lines] == [
+        ([[100, y], [400, y]], VERSES[0]) for y in (100, 125, 150)
+    ]
+
+
 def page_of(texts, turned=()):
     lines = [line_at(100, 100 + 50 * n, 40) for n in range(len(texts))]
     for number, (line, text) in enumerate(zip(lines, texts, strict=True)):
@@ -232,3 +257,12 @@ def test_a_pdf_gives_the_words_back(tmp_path):
         texts.append(subprocess.run(command, input=data, capture_output=True).stdout.decode())
     for text in texts:
         assert all(he(word) in text for word in ("AB^C", "123", "DE", "45", "lux", "FG")), text
+
+
+def test_the_classes_of_a_new_script_start_apart():
+    old = np.random.default_rng(1).normal(5, 2, (40 * 3, 16)).astype(np.float32)
+    grown = with_classes({"head.weight": old}, ["head"], 70, rows=3)["head.weight"]
+    assert (grown.shape, grown.dtype) == ((210, 16), np.float32)
+    assert np.array_equal(grown[:120], old)
+    new = grown[120:].reshape(30, -1)
+    assert (new.mean(), new.std(axis=0).mean()) == pytest.approx((5, 2), abs=0.2)

@@ -26,6 +26,7 @@ from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
 from htrseg.pipeline.grouping import regroup
 from htrseg.pipeline.order import arrange
+from htrseg.pipeline.upright import turn_upright
 
 _NEARLY_FULL = 0.8
 _NO_GROUPING = "none"
@@ -149,5 +150,7 @@ class LoadedSteps:
                 f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"
             )
         if self.segmenter and finds_lines and mostly_right_to_left([page.text]):
-            page.regions = arrange(page.lines, leftwards=True)
+            if self.recognizer and turn_upright(page.lines, scan, self.recognizer):
+                pipeline.recognize(page, scan, self.recognizer, replace_text=True)
+            page.regions = arrange(page.lines, mostly_right_to_left([page.text]))
         return warnings

@@ -18,8 +18,9 @@ from htrseg.pipeline import reshaping
 from htrseg.pipeline.grouping import numbered
 from htrseg.pipeline.order import arrange, region_around
 from htrseg.pipeline.passages import Passage, Passages
-from htrseg.pipeline.transcribe import doubtful_too, segment
+from htrseg.pipeline.transcribe import WithGlyphs, doubtful_too, segment
 from htrseg.pipeline.transcription import Transcription, runs_of
+from htrseg.pipeline.upright import turn_upright
 
 _WORST_FIT, _DOUBT = -0.1, 14.0  # log odds for each character, and for a line
 _PUNCTUATION = ".,;:!?…·«»\"'’“”()¬،؛؟׃" + CONTROLS
@@ -58,6 +59,7 @@ def align_text(
     if not given:
         page.regions = segment(scan, segmenter, doubtful_too(segmenter))
         if leftwards:
+            turn_upright(page.lines, scan, WithGlyphs(reader))
             page.regions = arrange(page.lines, leftwards)
         for number, region in enumerate(page.regions):
             for line in region.lines:
