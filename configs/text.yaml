@@ -3,6 +3,7 @@ architecture: text
 start: text           # the model to fine-tune; --scratch sets it to null
 minutes: 20
 epochs: null          # when set, it replaces the time budget
+most_epochs: 200      # ends a fine-tune on few pages sooner, unless you give the minutes
 seed: 0
 nproc: 1              # processes (--nproc); a step takes a batch from each
 accumulate: 1         # batches that each process adds to a step

@@ -21,6 +21,18 @@ def upward(along: Points) -> Points:
     return along[..., ::-1] * (1, -1)
 
 
+def quarters_of(chords: Points) -> NDArray[np.intp]:
+    """For directions of writing (N, 2), the nearest number of quarter turns clockwise, 0 to 3."""
+    return np.rint(np.arctan2(chords[:, 1], chords[:, 0]) / (np.pi / 2)).astype(np.intp) % 4
+
+
+def turned_clockwise(points: Points, size: tuple[int, int], quarters: int) -> Points:
+    """Where points go when their image, of this width and height, is turned."""
+    for _ in range(quarters):
+        points, size = (size[1], 0) - upward(points), size[::-1]
+    return points
+
+
 def band_around(baseline: Points, height: float, share_above: float) -> Points:
     """An outline for a line that has only a baseline."""
     chord = baseline[-1] - baseline[0]

@@ -34,7 +34,9 @@ def truth():
     return htrseg.read(DEMO_PAGE.with_suffix(".xml"))
 
 
-@pytest.mark.parametrize(("scale", "degrees"), [(1, 0), (0.5, 0), (4, 0), (1, 12), (1, -90)])
+@pytest.mark.parametrize(
+    ("scale", "degrees"), [(1, 0), (0.5, 0), (4, 0), (1, 12), (1, -90), (1, 90), (1, 180)]
+)
 def test_the_sample_is_read_at_any_size_and_angle(transcribe, truth, scale, degrees):
     side = int(1600 * scale)
     matrix = cv2.getRotationMatrix2D((740, 450), degrees, scale)
@@ -98,7 +100,9 @@ def test_a_line_is_read_the_same_in_any_company(truth):
     together = recognizer.read(Scan(IMAGE), truth.lines * 3)
     alone = [recognizer.read(Scan(IMAGE), [line])[0] for line in truth.lines] * 3
     assert [read.text for read in together] == [read.text for read in alone]
-    assert [r.confidence for r in together] == pytest.approx([r.confidence for r in alone])
+    # A float's last digit can tip its rounding to 8 bits.
+    sureness = [[read.confidence for read in reads] for reads in (together, alone)]
+    assert sureness[0] == pytest.approx(sureness[1], abs=0.01)
 
 
 def test_demo_prints_the_text_and_keeps_other_files(tmp_path):

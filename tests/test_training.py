@@ -13,7 +13,9 @@ from htrseg.api.demo import DEMO_PAGE
 from htrseg.formats.model_file import read_model
 from htrseg.models.files import model_path
 from htrseg.training.optimiser import Muon, rate_factor
+from htrseg.training.plan import resolve_recipe
 from htrseg.training.recipe import Optimiser
+from htrseg.training.schedule import Schedule, Standing
 
 TINY = {
     "lines": [
@@ -65,6 +67,33 @@ def test_fine_tuning_learns_a_new_character(pages, tmp_path):
     old, new = (read_model(model_path(name)).settings["alphabet"] for name in ("text", run))
     assert new == old + "ж"
     assert "tжe жarbour" in htrseg.transcribe(DEMO_PAGE, recognizer=run).text
+    symbols = read_model(model_path(run)).language["symbols"]
+    assert symbols.max() == len(new) + 1 and len(symbols) > 100_000  # ж, beside the old languages
+
+
+def test_a_fine_tune_on_few_pages_ends_early_unless_the_minutes_are_given():
+    def progress(**changes):
+        standing = Standing(batches=1000, seconds=120)
+        return Schedule(resolve_recipe("text", changes), 10, standing).progress
+
+    assert progress() == pytest.approx(100 / 200)
+    assert progress(minutes=10) == pytest.approx(2 / 10)
+    assert progress(start=None) == pytest.approx(2 / 20)
+
+
+def test_a_run_that_gains_nothing_says_so_and_keeps_its_start(pages, tmp_path):
+    changes = [
+        "--set",
+        "optimiser.rate=0.3",
+        "--set",
+        "validations=1",
+        "--set",
+        "data.aligner=null",
+    ]
+    result = call("train", "lines", "--data", pages, "-o", tmp_path, "--epochs", 2, *changes)
+    assert result.exit_code == 0 and "did not improve" in result.stderr
+    start, kept = (read_model(model_path(name)) for name in ("lines", tmp_path))
+    assert all(np.array_equal(kept.tensors[name], start.tensors[name]) for name in start.tensors)
 
 
 class Interrupter(htrseg.Observer):

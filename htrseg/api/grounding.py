@@ -15,6 +15,7 @@ from htrseg.api.steps import Steps
 from htrseg.batch.options import Options
 from htrseg.batch.pool import Failed, map_items
 from htrseg.batch.runner import failure_of
+from htrseg.direction import has_right_to_left
 from htrseg.errors import InputError
 from htrseg.formats import questions as published
 from htrseg.formats.atomic import obstacle_to, write_atomically
@@ -27,7 +28,8 @@ from htrseg.models.interfaces import Grounder, Use
 from htrseg.pipeline.answers import Answer, answer_from, generated
 from htrseg.pipeline.ground import Read, Written
 from htrseg.pipeline.second_look import looked_at_twice
-from htrseg.pipeline.transcribe import doubtful_too, segment
+from htrseg.pipeline.transcribe import WithGlyphs, doubtful_too, segment
+from htrseg.pipeline.upright import turn_upright
 
 Asked = tuple[Transcribed, Sequence[published.Question]]
 
@@ -137,7 +139,12 @@ def _start(steps: Steps, threads: int, loose: bool, device: str) -> Callable[[As
                 raise InputError(f"{source.text or source.xml}: its text was not found on the page")
             index = Written(page.lines, loose)
         else:
-            page.regions = page.regions or segment(scan, segmenter, doubtful_too(segmenter))
+            if not page.regions:
+                page.regions = segment(scan, segmenter, doubtful_too(segmenter))
+                if any(
+                    s and has_right_to_left(s.alphabet) for s in reader.locate(scan, page.lines[:1])
+                ):
+                    turn_upright(page.lines, scan, WithGlyphs(reader))
             index = Read(looked_at_twice(scan, page.lines, reader), loose)
         return [answer_from(index, question, scan.grey.shape[::-1]) for question in questions]
 

@@ -24,9 +24,9 @@ from htrseg.models.interfaces import (
 )
 from htrseg.page import Page
 from htrseg.pipeline import transcribe as pipeline
-from htrseg.pipeline.grouping import regroup
+from htrseg.pipeline.grouping import numbered, regroup
 from htrseg.pipeline.order import arrange
-from htrseg.pipeline.upright import turn_upright
+from htrseg.pipeline.upright import reads_badly, turn_upright
 
 _NEARLY_FULL = 0.8
 _NO_GROUPING = "none"
@@ -149,8 +149,16 @@ class LoadedSteps:
             warnings.append(
                 f"{unread} of {len(page.lines)} lines mark no part of the image and were not read"
             )
-        if self.segmenter and finds_lines and mostly_right_to_left([page.text]):
-            if self.recognizer and turn_upright(page.lines, scan, self.recognizer):
-                pipeline.recognize(page, scan, self.recognizer, replace_text=True)
-            page.regions = arrange(page.lines, mostly_right_to_left([page.text]))
+        if self.segmenter and finds_lines and self.recognizer:
+            self._settle_direction(page, scan, self.recognizer)
         return warnings
+
+    def _settle_direction(self, page: Page, scan: Scan, recognizer: Recognizer) -> None:
+        """Only a reading shows for sure which way up the lines stand, and which way they run."""
+        lines, leftwards = page.lines, mostly_right_to_left([page.text])
+        turned = (leftwards or reads_badly(lines)) and turn_upright(lines, scan, recognizer)
+        if turned:
+            pipeline.recognize(page, scan, recognizer, replace_text=True)
+            lines = numbered(lines, scan, self.grouper)
+        if turned or leftwards:
+            page.regions = arrange(lines, mostly_right_to_left([page.text]))

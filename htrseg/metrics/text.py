@@ -8,6 +8,7 @@ from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
 
+from htrseg.direction import without_controls
 from htrseg.metrics.counts import Counts, rate
 from htrseg.metrics.matching import Match, match_lines, outlined
 from htrseg.page import Line, Page
@@ -47,7 +48,8 @@ class TextCounts(Counts):
 
 
 def normalize(text: str, form: Normalization = "NFC") -> str:
-    """White space becomes single spaces; letter case and punctuation stay."""
+    """White space becomes single spaces; letter case and punctuation stay; bidi controls go."""
+    text = without_controls(text)
     return " ".join((text if form == "none" else unicodedata.normalize(form, text)).split())
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from htrseg.geometry import upward
+from htrseg.geometry import quarters_of, upward
 from htrseg.page import Line, Points, Region
 from htrseg.pipeline.blocks import Group, Layout, blocks_in_order
 from htrseg.ribbon import Ribbon, ribbons
@@ -56,8 +56,7 @@ def _as_paragraphs(regions: list[Region]) -> list[Region]:
 
 def _main_direction(chords: Points) -> tuple[Points, NDArray[np.bool_]]:
     """The direction that most of the writing has, and which lines share it."""
-    lengths, angles = np.hypot(*chords.T), np.arctan2(chords[:, 1], chords[:, 0])
-    quarters = np.rint(angles / (np.pi / 2)).astype(int) % 4
+    lengths, quarters = np.hypot(*chords.T), quarters_of(chords)
     total = chords[quarters == np.bincount(quarters, lengths).argmax()].sum(axis=0)
     direction = total / np.hypot(*total)
     return direction, chords @ direction >= _SAME_DIRECTION * lengths

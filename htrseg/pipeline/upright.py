@@ -1,4 +1,4 @@
-"""Asks the recognizer which way up lines stand: a segmenter takes Hebrew for Latin upside down."""
+"""Asks the recognizer which way up lines stand: a segmenter errs, above all on Hebrew."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +10,13 @@ from htrseg.page import Line
 from htrseg.ribbon import Ribbon, ribbons
 
 _SAMPLE = 4  # lines
+_POOR = 0.7  # a confidence
+
+
+def reads_badly(lines: Sequence[Line]) -> bool:
+    """A quarter of the text is so unsure that it may stand on its head."""
+    poor = sum(len(line.text) for line in lines if (line.confidence or 0) < _POOR)
+    return 4 * poor > sum(len(line.text) for line in lines)
 
 
 def turn_upright(lines: Sequence[Line], scan: Scan, recognizer: Recognizer) -> bool:

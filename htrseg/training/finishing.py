@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import OnnxEngine
@@ -35,7 +36,8 @@ def finished(
         counts = [task.count(engine, page) for page in pages]
         return task.score(counts[0].total(counts))
 
-    random, batches = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    batches: list[NDArray[np.uint8]] = []
     while len(batches) < _MOST_BATCHES and sum(b.size for b in batches) < _CALIBRATION_PIXELS:
         batches.append(draw(random)["images"])
     quick = replace(model, quantized=quantized_graph(model, task.quantized_operators, batches))

@@ -47,7 +47,7 @@ def resolve_recipe(name: str | Path | None, changes: dict[str, Any]) -> Recipe:
     if name is None:
         name = open_model(str(changes["start"])).architecture if changes.get("start") else "lines"
     defaults, own = read_recipe(name)
-    changes = merged(own, changes)
+    changes = _asked_length(merged(own, changes))
     values = merged(defaults, changes)
     if values["start"]:
         start = open_model(str(values["start"]))
@@ -64,7 +64,7 @@ def resumed_recipe(folder: RunFolder, changes: dict[str, Any]) -> Recipe:
     if not folder.recipe.is_file():
         raise InputError(f"{folder.path} holds no run to resume")
     values = merged(*read_recipe(folder.recipe))
-    changed = merged(values, changes)
+    changed = merged(values, _asked_length(changes))
     if fixed := [key for key in _FIXED if changed.get(key) != values.get(key)]:
         raise InputError(f"a resumed run cannot change its {fixed[0]}: start a new one with --from")
     return _checked(changed)
@@ -119,6 +119,11 @@ def provenance_of(recipe: Recipe, start: ModelFile | None, corpus: Corpus) -> di
     }
 
 
+def _asked_length(changes: dict[str, Any]) -> dict[str, Any]:
+    """Whoever names the minutes gets them all."""
+    return {"most_epochs": None} | changes if "minutes" in changes else changes
+
+
 def _checked(values: dict[str, Any]) -> Recipe:
     with checking("the recipe", "--print-recipe"):
         recipe = Recipe.model_validate(values)
@@ -133,4 +138,6 @@ def _files(split: Split) -> set[Path | None]:
 def _without_folders(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_folders(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_folders(item) for item in value]
     return Path(value).name if isinstance(value, str) else value

@@ -34,6 +34,7 @@ class Recipe(Section):
     accumulate: int = Field(1, ge=1)
     minutes: float = Field(gt=0)
     epochs: float | None = Field(gt=0)
+    most_epochs: float | None = Field(None, gt=0)
     patience: int | None = Field(None, ge=1)
     seed: int = Field(ge=0)
     validations: int | None = Field(None, ge=1)

@@ -45,7 +45,10 @@ class Schedule:
             return self.epoch / recipe.epochs
         budget = 60 * recipe.minutes
         last_validation = min(standing.validation_seconds, _MOST_TIME_VALIDATING * budget)
-        return standing.seconds / (budget - last_validation)
+        spent = standing.seconds / (budget - last_validation)
+        if recipe.most_epochs and recipe.start:  # From random weights, more always helps.
+            return max(spent, self.epoch / recipe.most_epochs)
+        return spent
 
     @property
     def rate(self) -> float:

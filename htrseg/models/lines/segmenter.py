@@ -1,4 +1,4 @@
-"""Finds the scale that suits a page's writing, then its lines."""
+"""Finds the scale and the turn that suit a page's writing, then its lines."""
 
 import math
 from collections.abc import Sequence
@@ -9,13 +9,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from htrseg.geometry import quarters_of, turned_clockwise
 from htrseg.imaging import Grey, Scan
 from htrseg.models.engine import Engine
 from htrseg.models.interfaces import Thresholds
 from htrseg.models.lines import maps
 from htrseg.models.lines.decoding import decode, writing_height
 from htrseg.models.lines.overlaps import Overlaps
-from htrseg.page import Line
+from htrseg.page import Line, Points
 
 _PREVIEW_PIXELS = 150_000
 _SMALLEST_PREVIEW = 1 / 8  # or small writing on a large sheet would vanish
@@ -25,6 +26,7 @@ _MOST_PIXELS = 12_000_000
 _MOST_ENLARGEMENT = 4.0
 _SCALE_TOLERANCE = 1.25
 _MOST_PASSES = 3
+_DOUBT_OF_TURN = 0.25  # writing in another direction, beside the upright writing
 
 _Look: TypeAlias = tuple[NDArray[np.float32], tuple[int, int]]
 """Maps (C, H, W) of a scaled image, and that image's width and height."""
@@ -46,12 +48,12 @@ class LineSegmenter:
         self.thresholds = Thresholds(**settings["thresholds"])
 
     def candidates(self, scan: Scan) -> list[Line]:
-        image = scan.grey
-        output, size = self._look_at_best_scale(image)
-        page_size = np.array(image.shape[::-1])
-        scale, corner = page_size / size, page_size - 1
-        lines = decode(output, self._levels, lambda points: (points * scale).clip(0, corner))
-        lines = [line for line in lines if np.ptp(line.polygon, axis=0).min() >= 2]
+        lines = self._lines(scan.grey, 0)
+        amounts = self._amounts(lines)
+        turn = int(amounts[1:].argmax()) + 1
+        if amounts[turn] > _DOUBT_OF_TURN * amounts[0]:  # It sees upright writing best.
+            again = self._lines(scan.grey, turn)
+            lines = again if self._amounts(again)[turn] > amounts[0] else lines
         lines.sort(key=lambda line: -(line.score or 0))
         overlaps = Overlaps([line.polygon for line in lines])
         return [_Candidate(**vars(line), rank=n, overlaps=overlaps) for n, line in enumerate(lines)]
@@ -60,6 +62,25 @@ class LineSegmenter:
         found = cast(Sequence[_Candidate], candidates)
         covered = found[0].overlaps.covered(thresholds.nms) if found else set()
         return [c for c in found if (c.score or 0) >= thresholds.score and c.rank not in covered]
+
+    def _lines(self, image: Grey, turn: int) -> list[Line]:
+        """Of a page that lies so many quarter turns clockwise."""
+        upright = np.ascontiguousarray(np.rot90(image, turn))
+        output, size = self._look_at_best_scale(upright)
+        height, width = upright.shape
+        scale, corner = np.divide((width, height), size), np.array(image.shape[::-1]) - 1
+
+        def to_page(points: Points) -> Points:
+            return turned_clockwise(points * scale, (width, height), turn).clip(0, corner)
+
+        lines = decode(output, self._levels, to_page)
+        return [line for line in lines if np.ptp(line.polygon, axis=0).min() >= 2]
+
+    def _amounts(self, lines: Sequence[Line]) -> NDArray[np.float64]:
+        """The length of the sure lines that run in each of the four directions."""
+        sure = [line for line in lines if (line.score or 0) >= self.thresholds.score]
+        chords = np.reshape([line.baseline[-1] - line.baseline[0] for line in sure], (-1, 2))
+        return np.bincount(quarters_of(chords), np.hypot(*chords.T), 4).astype(float)
 
     def _look_at_best_scale(self, image: Grey) -> _Look:
         """Each look tells the height of the writing, and so the scale for the next."""

@@ -73,7 +73,7 @@ class Batches:
         if not sample.hand or random.random() >= self._splice:
             return sample
         near = self._page_of[id(sample)] + random.integers(-_NEIGHBOURS, _NEIGHBOURS + 1)
-        number = near if random.random() < 0.5 else random.integers(len(self._pages))
+        number = int(near if random.random() < 0.5 else random.integers(len(self._pages)))
         page = self._pages[number % len(self._pages)]
         first = random.integers(len(page))
         words = (word for line in page[first : first + _LINES_TO_TRY] for word in line.text.split())

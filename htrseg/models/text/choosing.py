@@ -32,6 +32,5 @@ class Chooser:
         classes, oddness = self.search.choose(chances, self.weight)
         own = chances[np.arange(len(classes)), classes]
         # Where the language model overrules the network, it is right about half of the time.
-        return Choice(
-            classes, (1 + own**2) / 2, self.doubt_scale * oddness * float((1 - own).sum())
-        )
+        sureness = ((1 + own**2) / 2).astype(np.float32)
+        return Choice(classes, sureness, self.doubt_scale * oddness * float((1 - own).sum()))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.crops import Band, bands, layout
-from htrseg.imaging import Scan
+from htrseg.imaging import Grey, Scan
 from htrseg.models.engine import Engine
 from htrseg.models.slots import Reading, Slots, reading
 from htrseg.models.text import strips
@@ -41,21 +41,30 @@ class TextRecognizer:
         groups, corner = defaultdict(list), np.array(scan.grey.shape[::-1]) - 1
         for index, band in enumerate(bands(scan.grey, lines, self._crop, self._margin)):
             if band:
-                distances, rises = layout(band.ribbon, self._height, self._margin)
-                width = strips.padded_width((len(distances) - 1) * CELL, _WIDTH_MULTIPLE)
-                groups[width].append((index, band, distances, band.ribbon.grid(distances, rises)))
+                distances, strip = self._cut(band)
+                width = strips.padded_width(strip.shape[1], _WIDTH_MULTIPLE)
+                groups[width].append((index, band, distances, strip))
 
         found: list[Slots | None] = [None] * len(lines)
         for width, group in groups.items():
             size = max(1, _BATCH_PIXELS // width)
             for batch in (group[at : at + size] for at in range(0, len(group), size)):
-                cuts = [straighten(band.image, grid) for _, band, _, grid in batch]
-                outputs = self._engine(strips.stack(cuts, width))
+                outputs = self._engine(strips.stack([strip for *_, strip in batch], width))
                 for (index, band, distances, _), output in zip(batch, outputs, strict=True):
                     pixel = (distances[1] - distances[0]) / CELL
                     places = (np.arange(len(output)) + 0.5) * (width / len(output) * pixel)
                     found[index] = self._slots(output, band, places + distances[0], pixel, corner)
         return found
+
+    def _cut(self, band: Band) -> tuple[NDArray[np.float64], Grey]:
+        """The distances of a strip's nodes along the ribbon, and the strip."""
+        distances, rises = layout(band.ribbon, self._height, self._margin)
+        strip = straighten(band.image, band.ribbon.grid(distances, rises))
+        cells = round((len(distances) - 1) * strips.easing_stretch(strip))
+        if cells == len(distances) - 1:
+            return distances, strip
+        distances = np.linspace(distances[0], distances[-1], cells + 1)
+        return distances, straighten(band.image, band.ribbon.grid(distances, rises))
 
     def _slots(
         self,
