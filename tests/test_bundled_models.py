@@ -100,9 +100,7 @@ def test_a_line_is_read_the_same_in_any_company(truth):
     together = recognizer.read(Scan(IMAGE), truth.lines * 3)
     alone = [recognizer.read(Scan(IMAGE), [line])[0] for line in truth.lines] * 3
     assert [read.text for read in together] == [read.text for read in alone]
-    # A float's last digit can tip its rounding to 8 bits.
-    sureness = [[read.confidence for read in reads] for reads in (together, alone)]
-    assert sureness[0] == pytest.approx(sureness[1], abs=0.01)
+    assert [r.confidence for r in together] == pytest.approx([r.confidence for r in alone])
 
 
 def test_demo_prints_the_text_and_keeps_other_files(tmp_path):

@@ -87,7 +87,8 @@ def _even_contrast(images: Tensor) -> Tensor:
     """Standardise (B, 1, H, W) in a sliding window, so that far padding changes nothing."""
 
     def local_mean(values: Tensor) -> Tensor:
-        columns = values.mean(2, keepdim=True)
+        # ONNX Runtime's own mean adds up in an order that depends on the size of the batch.
+        columns = functional.avg_pool2d(values, (images.shape[2], 1))
         return functional.avg_pool2d(columns, (1, 97), 1, (0, 48), count_include_pad=False)
 
     ink = local_mean(images) - images
