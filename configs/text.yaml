@@ -1,4 +1,4 @@
-# The default recognizer. Change a value with, for example, --set optimiser.rate=0.001.
+# The default recognizer. Change a value with, for example, --set optimiser.rate=0.0005.
 architecture: text
 start: text           # the model to fine-tune; --scratch sets it to null
 minutes: 20
@@ -14,7 +14,8 @@ freeze_norms: true    # in fine-tuning, keep batch statistics that small batches
 precision: auto       # bf16 where the hardware has it, else fp32
 loaders: null         # processes that prepare batches; by default only beside a GPU
 optimiser:
-  rate: 0.001
+  rate: 0.0002
+  boost: 5            # the rate is up to so many times higher, as the start's CER goes from 0.3 to 0.8
   scratch_rate: 0.003
   weight_decay: 0.1
   warmup: 0.02        # the shares of the run in which the rate rises, and falls to zero

@@ -11,6 +11,7 @@ from htrseg.api.demo import DEMO_PAGE
 from htrseg.geometry import bounds, box_iou
 from htrseg.imaging import Scan, load_image
 from htrseg.metrics import count_lines, count_text, match_lines
+from htrseg.models.lines.columns import supported
 from htrseg.models.registry import load_grouper, load_recognizer, load_segmenter
 from htrseg.pipeline.transcribe import recognize, segment
 
@@ -127,3 +128,10 @@ def test_models_lists_and_describes():
 def test_accuracy_on_real_pages(shared):
     scores = htrseg.cer(shared / "corpus/val/timeus", options=htrseg.Options(workers=1))
     assert scores.total.cer < 0.12
+
+
+def test_a_doubtful_line_gains_from_the_sure_ones_in_its_column():
+    cells = [(100, 130, 0), (100, 130, 40), (102, 128, 80), (300, 330, 40), (100, 130, 900)]
+    ends = np.array([[(left, y), (right, y)] for left, right, y in cells], float)
+    scores = supported(np.array([0.95, 0.6, 0.95, 0.6, 0.6]), ends, 20)
+    assert scores == pytest.approx([0.95, 1 - 0.4 * 0.75**2, 0.95, 0.6, 0.6])

@@ -81,6 +81,13 @@ def test_a_fine_tune_on_few_pages_ends_early_unless_the_minutes_are_given():
     assert progress(start=None) == pytest.approx(2 / 20)
 
 
+@pytest.mark.parametrize(("cer", "rate"), [(0.1, 0.0002), (0.55, 0.000447), (1.2, 0.001)])
+def test_a_new_script_is_learned_at_a_higher_rate_than_a_new_hand(cer, rate):
+    schedule = Schedule(resolve_recipe("text", {}), 10, Standing(seconds=120))
+    schedule.begin(cer, higher_is_better=False)
+    assert schedule.rate == pytest.approx(rate, rel=0.01)
+
+
 def test_a_run_that_gains_nothing_says_so_and_keeps_its_start(pages, tmp_path):
     changes = [
         "--set",

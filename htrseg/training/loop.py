@@ -78,7 +78,7 @@ class Loop:
     def run(self) -> Standing:
         recipe, schedule, standing = self._recipe, self._schedule, self._schedule.standing
         if (recipe.start or recipe.base) and standing.before is None:
-            standing.before = self._validate()
+            schedule.begin(self._validate(), self._task.higher_is_better)
             if getattr(self._task, "outgrows_start", False):
                 standing.best = None  # The score does not show what the start has yet to learn.
         self._save_state()

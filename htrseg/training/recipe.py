@@ -15,6 +15,7 @@ class Optimiser(Section):
     kind: Literal["muon", "adamw"] = "muon"
     rate: float = Field(gt=0)
     scratch_rate: float | None = Field(default=None, gt=0)
+    boost: float = Field(default=1.0, ge=1)
     clip: float = Field(default=2.0, gt=0)
     weight_decay: float = Field(ge=0)
     warmup: float = Field(ge=0, le=1)

@@ -7,6 +7,7 @@ from htrseg.training.recipe import Recipe
 
 _MOST_TIME_VALIDATING = 0.2
 _MOST_VALIDATIONS = 100
+_FAMILIAR, _STRANGE = 0.3, 0.8  # shares of errors
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Standing:
     validation_seconds: float = 0.0
     """What the last validation took."""
     before: float | None = None
+    strangeness: float = 0.0
+    """From 0 to 1: how new the pages are to the starting model."""
     best: float | None = None
     best_step: int = 0
     in_vain: int = 0
@@ -54,7 +57,14 @@ class Schedule:
     def rate(self) -> float:
         settings = self.recipe.optimiser
         peak = settings.rate if self.recipe.start else settings.scratch_rate or settings.rate
+        peak *= settings.boost**self.standing.strangeness
         return peak * rate_factor(self.progress, settings) * (0.1 if self.standing.lowered else 1)
+
+    def begin(self, score: float, higher_is_better: bool) -> None:
+        """Takes the starting model's score. A high rate would blur what that already does well."""
+        wrong = 1 - score if higher_is_better else score
+        self.standing.before = score
+        self.standing.strangeness = min(max((wrong - _FAMILIAR) / (_STRANGE - _FAMILIAR), 0), 1)
 
     def validation_is_due(self, previous: float) -> bool:
         """`previous` is the progress before the last step."""

@@ -44,7 +44,7 @@ class Crops:
     def draw(self, random: np.random.Generator, side: int) -> Crop:
         """One view of a page, or two side by side, as a margin in another hand or direction is."""
         if random.random() > 0.2 * self.strength:
-            return self._view(random, side, side, 0.06)
+            return self._view(random, side, side, 0.1)
         strip, axis = 2 * int(random.integers(side // 16, side // 4)), int(random.choice([-1, -2]))
         views = [
             self._view(random, *((size, side) if axis == -1 else (side, size)), turned)
@@ -61,7 +61,10 @@ class Crops:
         scale = zoom * self.line_height / sheet.line_height
         linear = scale * _distortion(random, self.strength, turned)
         centre = random.random(2) * sheet.pyramid[0].shape[::-1]
-        if random.random() < 0.6:
+        if (focus := random.random()) < 0.35:  # Most faults are in short lines.
+            centre = targets.on_short_line(sheet.cores, random)
+            centre += random.uniform(-0.35, 0.35, 2) * (width, height) / scale
+        elif focus < 0.7:
             centre = (centre + 2 * sheet.cores[random.integers(len(sheet.cores)), :2]) / 3
         shift = np.array([width, height]) / 2 - linear @ centre
 
@@ -70,7 +73,7 @@ class Crops:
         cores = targets.transformed(sheet.cores, np.column_stack([linear, shift]))
         cores = cores[((cores[:, :2] >= 0) & (cores[:, :2] < (width, height))).all(axis=1)]
         view = _View(image, cores, sheet, linear, zoom * self.line_height)
-        if len(cores) and zoom > 0.85 and random.random() < 0.15 * self.paste:
+        if len(cores) and zoom > 0.75 and random.random() < 0.25 * self.paste:
             view.add_glosses(random)
         if len(cores) and not far and random.random() < 0.6 * self.paste:
             view.add_notes(random)
@@ -88,10 +91,10 @@ class _View:
     line_height: float
 
     def add_glosses(self, random: np.random.Generator) -> None:
-        size = random.uniform(0.42, 0.65)
+        size, rise = random.uniform(0.4, 0.75), random.uniform(0.42, 0.62)
         for host in self.cores[random.integers(len(self.cores), size=random.integers(2, 14))]:
-            place = host[:2] + upward(host[2:4]) * self.line_height * random.uniform(0.45, 0.62)
-            self._copy(random, place, size, 0, longest=12, clearance=0.42)
+            place = host[:2] + upward(host[2:4]) * self.line_height * random.normal(rise, 0.03)
+            self._copy(random, place, size, 0, longest=random.uniform(6, 14), clearance=0.38)
 
     def add_notes(self, random: np.random.Generator) -> None:
         """Headings and marginal notes, of any size and direction, where there is room."""
@@ -147,6 +150,6 @@ class _View:
 def _distortion(random: np.random.Generator, strength: float, turned: float) -> Points:
     angle = random.normal(0, 2 if random.random() > 0.15 else 20) * strength
     if random.random() < turned * strength:
-        angle += random.choice([90, -90, 180, random.uniform(-90, 90)], p=[0.35, 0.35, 0.1, 0.2])
+        angle += random.choice([90, -90, 180, random.uniform(-90, 90)], p=[0.25, 0.25, 0.35, 0.15])
     stretch, slant = math.exp(random.normal(0, 0.14 * strength)), random.normal(0, 0.06 * strength)
     return cv2.getRotationMatrix2D((0, 0), angle, 1)[:, :2] @ np.array([[stretch, slant], [0, 1]])

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from htrseg.geometry import outline_between, upward
 from htrseg.models.lines import maps
+from htrseg.models.lines.columns import supported
 from htrseg.models.lines.paragraphs import PROBES, Edges, paragraphs_of
 from htrseg.page import Line, Points, Word
 from htrseg.ribbon import smooth
@@ -19,7 +20,7 @@ _FEWEST_CELLS = 4
 _SPECK = 0.04  # the area of a core, in square line heights, that halves its score
 _LIKELY_LINE = 0.5
 _GAP_LOGIT, _SURE_GAP = 0.0, 1.2  # a gap reaches as far as the first, if it rises to the second
-_NARROWEST_WORD = 0.25  # in line heights
+_NARROWEST_WORD, _SHORT, _LOOSENESS = 0.25, 4, 0.07  # in line heights
 
 
 def writing_height(output: NDArray[np.float32]) -> float | None:
@@ -50,6 +51,11 @@ def decode(
     spans = [slice(a, b) for a, b in itertools.pairwise(ends) if b - a >= _FEWEST_CELLS]
     cores = [_Core(points[span], values[:, span], to_page) for span in spans]
     lines = [core.line() for core in cores]
+    if cores:
+        own, tips = np.array([line.score for line in lines]), np.array([c.ends() for c in cores])
+        height = float(np.median([core.height for core in cores]))
+        for line, score in zip(lines, supported(own, tips, height).tolist(), strict=True):
+            line.score = score
     if "word" in levels:
         for line, core in zip(lines, cores, strict=True):
             line.words = core.words()
@@ -71,19 +77,19 @@ class _Core:
     ) -> None:
         self._points, self._values, self._to_page = points, values, to_page
         self._means = means = values.mean(axis=1)
-        self._height = maps.UNIT * math.exp(means[maps.LOG_HEIGHT])
-        along = _chord(points, means[[maps.ALONG_X, maps.ALONG_Y]], self._height)
+        self.height = maps.UNIT * math.exp(means[maps.LOG_HEIGHT])
+        along = _chord(points, means[[maps.ALONG_X, maps.ALONG_Y]], self.height)
         self._frame = np.array([along, upward(along)])
         self._x, self._y = self._frame @ points.T
         self._start, self._end = self._x.min() - maps.STRIDE / 2, self._x.max() + maps.STRIDE / 2
-        self._inset = maps.CORE_INSET * self._height
+        self._inset = maps.CORE_INSET * self.height
         # Distances are measured across the writing, which on a curve is not across the chord.
         directions = values[[maps.ALONG_X, maps.ALONG_Y]]
         cosine = (np.abs(along @ directions) / (np.hypot(*directions) + 1e-6)).clip(0.5, 1)
         self._unit = maps.UNIT / cosine
 
     def line(self) -> Line:
-        mean, y, reach = self._binning(max(self._height / 2, 2 * maps.STRIDE)), self._y, self._reach
+        mean, y, reach = self._binning(max(self.height / 2, 2 * maps.STRIDE)), self._y, self._reach
 
         def binned(value: NDArray[np.float64]) -> NDArray[np.float64]:
             means = mean(value)
@@ -97,17 +103,22 @@ class _Core:
         top = np.maximum(binned(y + reach(maps.TO_TOP)), base + 1)
         bottom = np.minimum(binned(y - reach(maps.TO_BOTTOM)), base - 1)
         self._outline = x, top, bottom
+        if x[-1] - x[0] < _SHORT * self.height:  # People draw these more loosely.
+            top, bottom = top + _LOOSENESS * self.height, bottom - _LOOSENESS * self.height
 
         def curve(heights: NDArray[np.float64]) -> Points:
             path = np.stack([x, heights], axis=1).astype(np.float32)
-            return cv2.approxPolyDP(path, 0.04 * self._height, closed=False)[:, 0] @ self._frame
+            return cv2.approxPolyDP(path, 0.04 * self.height, closed=False)[:, 0] @ self._frame
 
         return Line(
             polygon=self._to_page(np.vstack([curve(top), curve(bottom)[::-1]])),
             baseline=self._to_page(curve(base)),
-            score=_score(self._values[maps.CORE], self._height),
+            score=_score(self._values[maps.CORE], self.height),
             in_row=bool(self._means[maps.ROW] > 0),
         )
+
+    def ends(self) -> Points:
+        return self._points[[self._x.argmin(), self._x.argmax()]]
 
     def words(self) -> list[Word]:
         """The stretches between gaps, within the outline that `line` has drawn."""
@@ -118,24 +129,24 @@ class _Core:
         x = np.linspace(self._start, self._end, len(inked) + 1)
         x[0], x[-1] = nodes[0], nodes[-1]
         runs = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2)
-        runs = runs[x[runs[:, 1]] - x[runs[:, 0]] > _NARROWEST_WORD * self._height].tolist()
+        runs = runs[x[runs[:, 1]] - x[runs[:, 0]] > _NARROWEST_WORD * self.height].tolist()
         x = x.repeat(2)[1:-1]  # both edges of each bin
         top = mean(self._y + self._reach(maps.WORD_TOP)).repeat(2)
         bottom = mean(self._y - self._reach(maps.WORD_BOTTOM)).repeat(2)
         bottom = np.maximum(bottom, np.interp(x, nodes, lowest))
         top = np.maximum(np.minimum(top, np.interp(x, nodes, highest)), bottom + 1)
         top, bottom = (self._to_page(np.stack([x, y], axis=1) @ self._frame) for y in (top, bottom))
-        tolerance = 0.06 * self._height * math.dist(top[0], top[-1]) / (x[-1] - x[0])
+        tolerance = 0.06 * self.height * math.dist(top[0], top[-1]) / (x[-1] - x[0])
         return [
             Word(polygon=outline_between(top[2 * a : 2 * b], bottom[2 * a : 2 * b], tolerance))
             for a, b in runs or [(0, len(inked))]
         ]
 
     def edges(self) -> Edges:
-        reach, order = maps.PARAGRAPH_REACH * self._height / 2, self._x.argsort()
+        reach, order = maps.PARAGRAPH_REACH * self.height / 2, self._x.argsort()
         return Edges(
             self._points[order[(2 * np.arange(PROBES) + 1) * len(order) // (2 * PROBES)]],
-            self._frame[1] * self._height,
+            self._frame[1] * self.height,
             self._values[maps.OPENS, self._x < self._start + reach + maps.STRIDE].mean(),
             self._values[maps.CLOSES, self._x > self._end - reach - maps.STRIDE].mean(),
         )

@@ -50,7 +50,7 @@ class LineNetwork(Pyramid):
         merged = self.merged(images[:, None] / 64 - 2.5)
         output = self.head(self.up[-1](merged))
         if self.levels and self.head_levels:
-            output = torch.cat([output, self.head_levels(self.levels(merged))], dim=1)
+            output = torch.cat([output, self.head_levels(self.levels(merged.detach()))], dim=1)
         return functional.pixel_shuffle(output, 2)
 
 

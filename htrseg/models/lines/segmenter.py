@@ -26,6 +26,7 @@ _MOST_PIXELS = 12_000_000
 _MOST_ENLARGEMENT = 4.0
 _SCALE_TOLERANCE = 1.25
 _MOST_PASSES = 3
+_WIDER_VIEW = 0.72  # of the best scale
 _DOUBT_OF_TURN = 0.25  # writing in another direction, beside the upright writing
 
 _Look: TypeAlias = tuple[NDArray[np.float32], tuple[int, int]]
@@ -68,6 +69,10 @@ class LineSegmenter:
         upright = np.ascontiguousarray(np.rot90(image, turn))
         output, size = self._look_at_best_scale(upright)
         height, width = upright.shape
+        # What passes for a line, or for a gap, at only one scale is mostly neither.
+        wider, _ = self._look(upright, _WIDER_VIEW * size[0] / width)
+        output[maps.CORE] += cv2.resize(wider[maps.CORE], output.shape[:0:-1])
+        output[maps.CORE] /= 2
         scale, corner = np.divide((width, height), size), np.array(image.shape[::-1]) - 1
 
         def to_page(points: Points) -> Points:

@@ -44,7 +44,7 @@ def core_points(
         table[:, _HEIGHT], table[:, _BAND] = ribbon.height, band
         table[:, _FROM_END] = np.minimum(distances, ribbon.length - distances) - inset
         # A short line counts as much in the score as a long one.
-        table[:, _WEIGHT] = np.clip((10 * page_height / ribbon.length) ** 0.5, 1, 3)
+        table[:, _WEIGHT] = np.clip((10 * page_height / ribbon.length) ** 0.6, 1, 4)
         table[:, _ROW], table[:, _LINE] = rows[index], index + 1
         gap, top, bottom, opens, closes = levels[index].along(distances, ribbon.height)
         table[:, _WORD_TOP], table[:, _WORD_BOTTOM] = top - rise, rise - bottom
@@ -71,9 +71,20 @@ def piece(table: NDArray[np.float32], middle: int, length: float) -> NDArray[np.
     kept = np.abs(ahead) < length / 2
     line, ahead = line[kept], ahead[kept]
     line[:, _FROM_END] = np.minimum(ahead - ahead.min(), ahead.max() - ahead)
-    line[:, _WEIGHT], line[:, _ROW] = 2, 0
+    line[:, _WEIGHT], line[:, _ROW] = 2.5, 0
     line[:, [_OPENS, _CLOSES]] = np.nan
     return line
+
+
+def line_count(table: NDArray[np.float32]) -> int:
+    return int(table[:, _LINE].max())
+
+
+def on_short_line(table: NDArray[np.float32], random: np.random.Generator) -> NDArray[np.float64]:
+    """A point of a core. A line's chance falls with its length."""
+    lines = table[:, _LINE].astype(int)
+    weights = np.bincount(lines)[lines] ** -2.0
+    return table[random.choice(len(table), p=weights / weights.sum()), _POINT].astype(float)
 
 
 def with_line(table: NDArray[np.float32], line: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -109,7 +109,15 @@ class Task:
 
     def sampler(self, pages: Sequence[Sheet], weights: Sequence[float]) -> Draw:
         options, height = self._options, self.settings["line_height"]
-        crops = Crops(list(pages), chances(weights), height, options.augment, options.paste)
+        # A page of many short lines, such as a register, has more to teach than one of prose.
+        counts = np.array([targets.line_count(page.cores) for page in pages])
+        crops = Crops(
+            list(pages),
+            chances(weights * np.sqrt(counts + 20)),
+            height,
+            options.augment,
+            options.paste,
+        )
         return partial(self._batch, crops)
 
     def _batch(self, crops: Crops, random: np.random.Generator) -> Batch:

@@ -1,0 +1,27 @@
+"""A faint number or ditto mark is likelier to be writing where it stands in a column of others."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from htrseg.page import Points
+
+_SURE, _BEYOND_DOUBT = 0.7, 0.9
+_REACH, _SLACK = 8, 0.6  # in line heights: up and down, and sideways
+_DOUBT_LEFT, _MOST_WITNESSES = 0.75, 3
+
+
+def supported(scores: NDArray[np.float64], ends: Points, height: float) -> NDArray[np.float64]:
+    """Each sure line that starts and ends in line with another lessens the doubt about that.
+
+    `ends` are (N, 2, 2), on the upright page.
+    """
+    x, y, raised = ends[..., 0] / height, ends[:, 0, 1] / height, scores.copy()
+    sure = np.flatnonzero(scores > _SURE)
+    sure = sure[y[sure].argsort()]
+    rows = y[sure]
+    for line in np.flatnonzero(scores < _BEYOND_DOUBT):
+        near = sure[slice(*rows.searchsorted([y[line] - _REACH, y[line] + _REACH]))]
+        agree = (np.abs(x[near] - x[line]) < _SLACK).all(axis=1) & (np.abs(y[near] - y[line]) > 0.5)
+        left = _DOUBT_LEFT ** min(int(agree.sum()), _MOST_WITNESSES)
+        raised[line] = min(1 - (1 - scores[line]) * left, _BEYOND_DOUBT)
+    return raised
