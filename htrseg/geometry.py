@@ -1,9 +1,11 @@
 """Boxes and polylines."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from htrseg.page import Points
+from htrseg.page import Line, Points
 
 
 def bounds(points: Points) -> tuple[float, float, float, float]:
@@ -24,6 +26,13 @@ def upward(along: Points) -> Points:
 def quarters_of(chords: Points) -> NDArray[np.intp]:
     """For directions of writing (N, 2), the nearest number of quarter turns clockwise, 0 to 3."""
     return np.rint(np.arctan2(chords[:, 1], chords[:, 0]) / (np.pi / 2)).astype(np.intp) % 4
+
+
+def writing_by_quarter(lines: Iterable[Line]) -> NDArray[np.float64]:
+    """(4,): the length of the baselines that lie each number of quarter turns clockwise."""
+    baselines = [line.baseline for line in lines if len(line.baseline)]
+    chords = np.reshape([baseline[-1] - baseline[0] for baseline in baselines], (-1, 2))
+    return np.bincount(quarters_of(chords), np.hypot(*chords.T), 4).astype(float)
 
 
 def turned_clockwise(points: Points, size: tuple[int, int], quarters: int) -> Points:

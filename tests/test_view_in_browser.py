@@ -1,6 +1,7 @@
 """Reports as Chromium shows them, from disk and with no network."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -226,3 +227,16 @@ def test_a_long_index_loads_and_draws_little(tab, tmp_path):
     assert tab.locator("#rows > *").count() < 30
     search(tab, "of p512.")
     expect(tab.locator(".written")).to_have_text("text of p512.")
+
+
+def test_a_sideways_page_is_shown_upright(tab, tmp_path):
+    downwards = line((300, 10, 340, 190), "downwards")
+    downwards.baseline = downwards.polygon[[0, 3]]
+    save(tmp_path / "in", "sideways", 0.5, downwards)
+    htrseg.view(tmp_path / "in", tmp_path / "report")
+    visit(tab, tmp_path / "report")
+    start, end = on_screen(tab, 320, 20), on_screen(tab, 320, 180)
+    assert start[0] < end[0] and start[1] == pytest.approx(end[1])
+    tab.mouse.move(*end)
+    expect(tab.locator("#mark-line")).to_have_attribute("d", re.compile("M"))
+    assert marked(tab, "line") == (300, 10, 340, 190)

@@ -11,6 +11,7 @@ from htrseg.batch.options import Progress
 from htrseg.cli.console import say
 
 SECONDS_BETWEEN_LINES = 10
+_WORTH_A_RATE = 5  # seconds
 
 
 class ShownProgress(Progress):
@@ -37,7 +38,9 @@ class ShownProgress(Progress):
         rate = self._done / max(now - self._started, 1e-3)
         left = timedelta(seconds=round((self._pages - self._done) / rate))
         status = f"{self._done:,}/{self._pages:,} pages, {rate:.2f} a second, {left} left"
-        if self._bar:
+        if self._done == self._pages > 1 and now - self._started > _WORTH_A_RATE:
+            self.tell(status)
+        elif self._bar:
             self._bar.update(self._task, completed=self._done, description=status)
         elif now - self._last_line >= SECONDS_BETWEEN_LINES:
             self._last_line = now

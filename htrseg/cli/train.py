@@ -124,6 +124,7 @@ def train(
         return
     if not result.improved:
         say("Training did not improve on the starting weights, so the model file holds those.")
+        say("More pages may help, above all pages that the starting model gets wrong.")
     before = "" if result.before is None else f" ({result.before:.4f} before)"
     print(f"Validation {result.metric} {result.best:.4f}{before}. Use the model with:")
     print(f"htrseg {_USES[result.role]} {shlex.quote(str(result.model))}")

@@ -15,6 +15,7 @@ from htrseg.errors import InputError
 from htrseg.formats.digests import digest
 from htrseg.formats.fitting import fit_to_image
 from htrseg.formats.text_layer import Placed, placed_words
+from htrseg.geometry import writing_by_quarter
 from htrseg.imaging import image_size, portable_image
 from htrseg.page import Page
 from htrseg.pdf_pages import PDFIUM
@@ -44,6 +45,7 @@ def to_pdf(page: Page) -> bytes:
             sheet.insert_obj(scan)
             _add_text(document, sheet, lines, height)
             sheet.gen_content()
+            sheet.set_rotation(-90 * int(writing_by_quarter(page.lines).argmax()) % 360)
             document.save(stream)
     # PDFium draws the ID at random, and the same page should give the same bytes.
     name = digest(_FILE_ID.sub(b"", stream.getvalue()))[:32].upper().encode()

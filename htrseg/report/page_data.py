@@ -15,7 +15,7 @@ from PIL import Image
 from htrseg.direction import runs_leftwards
 from htrseg.errors import InputError
 from htrseg.formats.questions import Sample, Size, parse_boxes, parse_points, parse_question
-from htrseg.geometry import band_around, bounds, box_outline
+from htrseg.geometry import band_around, bounds, box_outline, writing_by_quarter
 from htrseg.imaging import Colour
 from htrseg.page import Line, Page, Points, TextElement
 from htrseg.report.comparison import Comparison
@@ -38,6 +38,7 @@ def describe(
     return {
         "width": size[0],
         "height": size[1],
+        "turn": 90 * int(writing_by_quarter(page.lines).argmax()),
         "regions": [
             {
                 "kind": region.kind,

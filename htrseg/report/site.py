@@ -16,7 +16,7 @@ from htrseg.formats.journal import JOURNAL_FOLDER, Failure
 from htrseg.report.page_data import Data, character_names
 
 START = "index.html"
-VERSION = 1
+VERSION = 2
 """Of a page's data. Raise it when that changes, so that a rerun makes the pages again."""
 
 _STATIC = Path(__file__).with_name("static")

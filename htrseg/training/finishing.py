@@ -43,6 +43,6 @@ def finished(
     quick = replace(model, quantized=quantized_graph(model, task.quantized_operators, batches))
     exact, rough = score(model), score(quick)
     if (exact - rough if task.higher_is_better else rough - exact) > _MOST_LOSS:
-        observer.say(f"In 8-bit integers it scores {rough:.4f}, so it keeps to slower floats")
+        observer.say(f"A faster, 8-bit copy of the model scored only {rough:.4f}, and is left out")
         return model, exact
     return quick, rough

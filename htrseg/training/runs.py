@@ -81,6 +81,9 @@ def _train(plan: Plan, ranks: Ranks, observer: Observer) -> Trained:
     provenance = state["provenance"] if state else provenance_of(recipe, start, corpus)
     if seen := len(corpus.fingerprints(corpus.split.val) & set(provenance["pages"])):
         remarks.append(f"The model has learned from {seen} validation pages: scores will flatter")
+    earlier = set(start.provenance.get("pages", ())) if start and not state else set()
+    if known := len(corpus.fingerprints(corpus.split.train) & earlier):
+        remarks.append(f"The starting model has learned from {known} training pages already")
     for remark in remarks:
         observer.say(remark)
 

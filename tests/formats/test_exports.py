@@ -15,11 +15,13 @@ from PIL import ExifTags, Image
 from program import call
 
 import htrseg
+from htrseg.api.demo import DEMO_PAGE
 from htrseg.formats import FORMATS, serialize
 from htrseg.formats.inputs import find_pages
 from htrseg.formats.tables import serialize_table
+from htrseg.geometry import turned_clockwise
 from htrseg.imaging import load_image
-from htrseg.page import Word
+from htrseg.page import Page, Word
 
 TEI = {"t": "http://www.tei-c.org/ns/1.0"}
 TEXTS = ["ſøn ꝑ q̃ 𝔄", "Ἀθῆναι 漢字", "<script> &amp; (a\\", "=1+1"]
@@ -173,3 +175,15 @@ def test_packages_of_real_files_keep_their_lines(shared, tmp_path, schema_errors
             assert len(flat) == len(original.lines)
             assert htrseg.read(f"out/page/{sample.name}").text == original.text
     assert b"TableCell" in (tmp_path / "out/page/page2013_transkribus_table.xml").read_bytes()
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_pdf_shows_a_turned_page_upright(tmp_path, quarters):
+    upright, page = load_image(DEMO_PAGE), htrseg.read(DEMO_PAGE.with_suffix(".xml"))
+    Image.fromarray(np.rot90(upright, -quarters)).save(scan := tmp_path / "a.png")
+    for part in page.lines:
+        part.polygon = turned_clockwise(part.polygon, upright.shape[::-1], quarters)
+        part.baseline = turned_clockwise(part.baseline, upright.shape[::-1], quarters)
+    htrseg.write(Page(image_path=scan, regions=page.regions), tmp_path / "a.pdf")
+    shown = pdfium.PdfDocument(tmp_path / "a.pdf")[0].render(300 / 72, grayscale=True).to_pil()
+    assert np.abs(np.array(shown.resize(upright.shape[::-1]), float) - upright).mean() < 5

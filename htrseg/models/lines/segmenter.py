@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from htrseg.geometry import quarters_of, turned_clockwise
+from htrseg.geometry import turned_clockwise, writing_by_quarter
 from htrseg.imaging import Grey, Scan
 from htrseg.models.engine import Engine
 from htrseg.models.interfaces import Thresholds
@@ -82,10 +82,7 @@ class LineSegmenter:
         return [line for line in lines if np.ptp(line.polygon, axis=0).min() >= 2]
 
     def _amounts(self, lines: Sequence[Line]) -> NDArray[np.float64]:
-        """The length of the sure lines that run in each of the four directions."""
-        sure = [line for line in lines if (line.score or 0) >= self.thresholds.score]
-        chords = np.reshape([line.baseline[-1] - line.baseline[0] for line in sure], (-1, 2))
-        return np.bincount(quarters_of(chords), np.hypot(*chords.T), 4).astype(float)
+        return writing_by_quarter(n for n in lines if (n.score or 0) >= self.thresholds.score)
 
     def _look_at_best_scale(self, image: Grey) -> _Look:
         """Each look tells the height of the writing, and so the scale for the next."""

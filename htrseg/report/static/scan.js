@@ -7,11 +7,14 @@ const pathOf = (shapes, end = "Z") =>
 /** A line of no length, which a round cap turns into a dot. */
 const dotsOf = (points) => points.map((point) => `M${point}h0`).join("");
 
+const moved = ([x, y], { a, b, c, d }) => [a * x + c * y, b * x + d * y];
+
 class ScanView {
   #frame = byId("scan");
   #sheet = this.#frame.firstElementChild;
   #layers = [...byId("layers").querySelectorAll("input")];
   #page = { width: 1, height: 1 };
+  #upright = new DOMMatrix();
   #view = { x: 0, y: 0, scale: 1, fitted: true };
 
   /** Both get a point in the page's pixels; `onPoint` gets null when the pointer leaves. */
@@ -37,6 +40,7 @@ class ScanView {
 
   show(page) {
     const { width, height, lines } = (this.#page = page);
+    this.#upright = new DOMMatrix().rotate(-page.turn);
     const words = lines.flatMap((line) => line.words);
     const outlines = (parts) => svg("path", { d: pathOf(parts.map((part) => part.polygon)) });
     const layers = {
@@ -74,7 +78,8 @@ class ScanView {
     });
     const numbers = starts.map(([x, y], n) => {
       const side = lines[n].rightToLeft ? { dx: ".5em" } : { dx: "-.5em", "text-anchor": "end" };
-      return svg("text", { x, y, ...side }, `${lines[n].number + 1}`);
+      const transform = `rotate(${this.#page.turn} ${x} ${y})`;
+      return svg("text", { x, y, transform, ...side }, `${lines[n].number + 1}`);
     });
     return [svg("path", { d: pathOf([starts], "") }), ...numbers];
   }
@@ -100,11 +105,13 @@ class ScanView {
 
   get #fittingScale() {
     const [width, height] = this.#size;
-    return 0.96 * Math.min(width / this.#page.width, height / this.#page.height) || 1;
+    const [across, down] = moved([this.#page.width, this.#page.height], this.#upright).map(Math.abs);
+    return 0.96 * Math.min(width / across, height / down) || 1;
   }
 
   fit() {
-    this.#centre([this.#page.width / 2, this.#page.height / 2], this.#fittingScale);
+    const middle = moved([this.#page.width / 2, this.#page.height / 2], this.#upright);
+    this.#centre(middle, this.#fittingScale);
     this.#view.fitted = true;
   }
 
@@ -119,7 +126,7 @@ class ScanView {
   reveal(points) {
     if (!points.length) return;
     const { x, y, scale } = this.#view;
-    const [left, top, right, bottom] = boundsOf(points);
+    const [left, top, right, bottom] = boundsOf(points.map((p) => moved(p, this.#upright)));
     const [width, height] = this.#size;
     const across = left * scale + x >= 0 && right * scale + x <= width;
     const down = top * scale + y >= 0 && bottom * scale + y <= height;
@@ -137,7 +144,7 @@ class ScanView {
 
   #move(x, y, scale) {
     this.#view = { x, y, scale, fitted: false };
-    this.#sheet.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+    this.#sheet.setAttribute("transform", `translate(${x} ${y}) scale(${scale}) ${this.#upright}`);
     this.#sheet.style.setProperty("--pixel", `${1 / scale}px`);
   }
 
@@ -150,7 +157,7 @@ class ScanView {
     let drag = null;
     const onPage = (event) => {
       const [[x, y], view] = [this.#inFrame(event), this.#view];
-      return [(x - view.x) / view.scale, (y - view.y) / view.scale];
+      return moved([(x - view.x) / view.scale, (y - view.y) / view.scale], this.#upright.inverse());
     };
     this.#frame.onpointerdown = (event) => {
       if (event.button) return;
