@@ -46,7 +46,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below the size of r
 _DECODERS = ("JPEG", "PNG", "TIFF", "JPEG2000", "WEBP", "BMP")
 _TIFF_SUFFIXES = (".tif", ".tiff")
 _PORTABLE = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF"}
-_DAMAGE = (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyError)
+_DAMAGE = (OSError, SyntaxError, ValueError, TypeError, EOFError, LookupError)
 _TOO_LARGE = f"the image has more than {MAX_PIXELS // 10**6} megapixels"
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

@@ -135,3 +135,8 @@ def test_a_doubtful_line_gains_from_the_sure_ones_in_its_column():
     ends = np.array([[(left, y), (right, y)] for left, right, y in cells], float)
     scores = supported(np.array([0.95, 0.6, 0.95, 0.6, 0.6]), ends, 20)
     assert scores == pytest.approx([0.95, 1 - 0.4 * 0.75**2, 0.95, 0.6, 0.6])
+
+
+def test_the_cut_off_ends_of_a_facing_page_are_no_lines(transcribe):
+    assert len(transcribe(IMAGE[235:755, 600:]).lines) == 7
+    assert len(transcribe(IMAGE[235:755, 300:]).lines) == 14  # Most of these are left.

@@ -73,4 +73,10 @@ def test_it_learns_and_is_used_by_cer(sample, tmp_path):
     records = map(json.loads, (tmp_path / "log.jsonl").read_text().splitlines())
     losses = [record["loss"] for record in records if "loss" in record]
     assert losses[-1] < losses[0] / 2 and run.best < 0.8
-    assert htrseg.cer(sample / "val", recognizer=run.model).total.cer < 0.9
+    (xml,) = (sample / "val").rglob("*.xml")
+    bare = htrseg.read(xml)
+    for line in bare.lines:
+        line.text, line.words = "", []
+    htrseg.write(bare, tmp_path / "bare" / xml.name)
+    scores = htrseg.cer(sample / "val", tmp_path / "bare", recognizer=run.model)
+    assert scores.total.cer == pytest.approx(run.best, abs=0.01)

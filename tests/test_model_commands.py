@@ -104,7 +104,7 @@ def test_scores_on_training_pages_are_pointed_out(transcribed, scan, tmp_path):
 
 def test_transcribe_imports_neither_torch_nor_scipy():
     imported = imports_of("transcribe scans -o out --device cpu")
-    assert "onnxruntime" in imported
+    assert "onnxruntime.capi" in imported
     assert not imported & {"torch", "scipy"}
 
 

@@ -9,9 +9,11 @@ import pytest
 import safetensors.numpy
 
 from htrseg import InputError, Line
+from htrseg.api.demo import DEMO_PAGE
 from htrseg.formats.model_file import read_model, serialize_model
 from htrseg.geometry import bounds
-from htrseg.models.engine import open_engine, resolve_devices
+from htrseg.imaging import load_image
+from htrseg.models.engine import OnnxEngine, open_engine, resolve_devices
 from htrseg.models.files import bundled_models, model_path
 from htrseg.models.interfaces import Use
 from htrseg.models.lines import maps, targets
@@ -73,7 +75,8 @@ def test_ctc_decoding_by_hand():
     extents = guessed_extents(10 * frames + 5.0, chances.argmax(axis=1) > 0, ribbon)
     read = reading(Slots(alphabet, chances, extents, ribbon, corner=np.array([999, 999])))
     assert read.text == "aa é"  # repeats merge, spaces collapse, and marks compose
-    assert [read.confidence] + [word.confidence for word in read.words] == pytest.approx([0.8] * 3)
+    assert [word.confidence for word in read.words] == pytest.approx([0.8] * 2)
+    assert read.confidence == pytest.approx(1 - 10 * 0.2 / 4)  # ten slots' doubts, four characters
     first, second = (bounds(word.polygon) for word in read.words)
     assert 100 < first[0] < 130 and 155 < first[2] <= second[0] < 225 and 225 < second[2] < 260
 
@@ -91,7 +94,7 @@ def test_a_damaged_model_file_names_its_fault(tmp_path):
             replace(model, tensors=without | {"head.bias": np.zeros(3)})
         ),
         "unknown architecture": serialize_model(replace(model, architecture="other")),
-        "graph cannot be loaded": serialize_model(replace(model, graph=b"nonsense")),
+        "graph cannot be loaded": serialize_model(replace(model, quantized=b"nonsense")),
         "not a readable model": serialize_model(model)[:5000],
         "not an htrseg model": safetensors.numpy.save({"weight": np.zeros(1)}),
         "newer htrseg": safetensors.numpy.save({"weight": np.zeros(1)}, newer),
@@ -118,9 +121,18 @@ SHAPES = {"lines": (1, 96, 160), "text": (3, 40, 224), "ink": (2, 48, 80, 3)}
 @pytest.mark.parametrize(("name", "shape"), SHAPES.items())
 def test_the_bundled_graphs_agree_with_the_torch_networks(name, shape):
     model, module = read_model(model_path(name)), f"htrseg.models.{name}.network"
+    model = replace(model, quantized=b"")
     images = np.random.default_rng(0).integers(100, 200, shape, np.uint8)
     graph, torch = (open_engine(model, module, Use(device))(images) for device in ("cpu", "cpu:0"))
     assert graph == pytest.approx(torch, abs=2e-3)
+
+
+@pytest.mark.parametrize("name", ["lines", "text"])
+def test_the_bundled_8_bit_graphs_follow_their_floats(name):
+    model = read_model(model_path(name))
+    images = load_image(DEMO_PAGE)[None, 240 : 240 + SHAPES[name][1], 140:652]
+    rough, exact = (OnnxEngine(m, 1)(images) for m in (model, replace(model, quantized=b"")))
+    assert 0 < np.std(rough - exact) < 0.1 * np.std(exact)
 
 
 @pytest.mark.parametrize("name", SHAPES)

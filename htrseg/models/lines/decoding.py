@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from htrseg.geometry import outline_between, upward
 from htrseg.models.lines import maps
-from htrseg.models.lines.columns import supported
+from htrseg.models.lines.columns import of_facing_page, supported
 from htrseg.models.lines.paragraphs import PROBES, Edges, paragraphs_of
 from htrseg.page import Line, Points, Word
 from htrseg.ribbon import smooth
@@ -54,7 +54,9 @@ def decode(
     if cores:
         own, tips = np.array([line.score for line in lines]), np.array([c.ends() for c in cores])
         height = float(np.median([core.height for core in cores]))
-        for line, score in zip(lines, supported(own, tips, height).tolist(), strict=True):
+        stubs = of_facing_page(tips, height, core.shape[1] * maps.STRIDE)
+        scores = np.where(stubs, own / 2, supported(own, tips, height))
+        for line, score in zip(lines, scores.tolist(), strict=True):
             line.score = score
     if "word" in levels:
         for line, core in zip(lines, cores, strict=True):
