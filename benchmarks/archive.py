@@ -122,8 +122,9 @@ def evaluate(scratch: Path) -> tuple[float, float]:
 
 def order(_: Path) -> tuple[float, float]:
     def seconds(count: int) -> float:
-        lines = newspaper(count, 0).lines
-        return least(lambda: arrange(lines), time.process_time)
+        # Other lines each time, or their shapes would be remembered.
+        pages = [newspaper(count, shift).lines for shift in range(5)]
+        return least(lambda: arrange(pages.pop()), time.process_time)
 
     return tenfold(seconds)
 

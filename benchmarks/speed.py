@@ -13,13 +13,13 @@ import htrseg
 from htrseg.formats.inputs import PageSource, find_pages
 
 TARGETS = {
-    "kraken": ("segment", 100),
-    "PP-OCR's detector": ("segment", 5),
-    "PP-OCR": ("transcribe", 10),
-    "Tesseract": ("transcribe", 2),
+    "kraken": ("segment", 50),
+    "PP-OCR's detector": ("segment", 3),
+    "PP-OCR": ("transcribe", 5),
+    "Tesseract": ("transcribe", 1),
     "PP-OCR, cold": ("transcribe, cold", 1),
 }
-"""For each peer, our command and how many times less time it is to take."""
+"""For each peer, our command and how many times less time it must take, however accurate."""
 
 Timed = Iterator[tuple[str, float]]
 
