@@ -117,6 +117,7 @@ class Read:
             owners = [self._columns[key] for key in keys]
             chances = chances @ np.eye(len(self._columns), dtype=np.float32)[owners]
         self._chances, self._best = chances, chances.max(axis=1) + 1e-30
+        self._spelt: dict[int, Line] = {}
         self._skip = self._costs([0])[0]
         self._starts = np.cumsum([1, *(len(line) + 1 for line in self._lines)])
 
@@ -139,11 +140,18 @@ class Read:
         return [m for m in matches if sum(boxed) > 1 or (m.score or 0) >= _SURE_ALONE]
 
     def at(self, point: Points) -> Match | None:
-        return self._best_reading.at(point)
+        """Only the lines nearby are spelt out, and each once."""
+        within = (self._reach[:, 0] < point) & (point < self._reach[:, 1])
+        near = np.flatnonzero(within.all(axis=1)).tolist()
+        for number in set(near) - self._spelt.keys():
+            self._spelt[number] = Line(words=reading(self._ink[number], glyphs=True).words)
+        return Written([self._spelt[number] for number in near], False).at(point)
 
     @cached_property
-    def _best_reading(self) -> Written:
-        return Written([Line(words=reading(s, glyphs=True).words) for s in self._ink], False)
+    def _reach(self) -> Points:
+        """(N, 2, 2): the corners of a wide box around each line."""
+        bands = [(slots.ribbon.points, 2 * slots.ribbon.height) for slots in self._ink]
+        return np.reshape([(p.min(0) - far, p.max(0) + far) for p, far in bands], (-1, 2, 2))
 
     def _codes(self, text: str) -> str:
         text = unicodedata.normalize("NFD", text)
