@@ -22,8 +22,10 @@ from htrseg.crops import Band
 from htrseg.direction import in_ink_order, in_logical_order, logical_order, runs_leftwards
 from htrseg.formats import read, serialize
 from htrseg.geometry import bounds, box_outline
+from htrseg.metrics import compare_texts
 from htrseg.models.ctc import with_classes
 from htrseg.models.slots import Reading, reading
+from htrseg.models.text.task import _label
 from htrseg.page import Glyph, Word
 from htrseg.pipeline.align import align_lines, align_text
 from htrseg.pipeline.ground import Read, Written
@@ -266,3 +268,10 @@ def test_the_classes_of_a_new_script_start_apart():
     assert np.array_equal(grown[:120], old)
     new = grown[120:].reshape(30, -1)
     assert (new.mean(), new.std(axis=0).mean()) == pytest.approx((5, 2), abs=0.2)
+
+
+def test_a_bidi_mark_steers_a_training_label_and_costs_no_error():
+    # The mark draws the exclamation mark into the Hebrew run, to whose left it then stands.
+    marked = "abc \u05d0\u05d1!\u200f d"
+    assert _label(marked) == "abc !\u05d1\u05d0 d"
+    assert compare_texts(marked, "abc \u05d0\u05d1! d").edits == 0

@@ -48,8 +48,12 @@ class TextCounts(Counts):
 
 
 def normalize(text: str, form: Normalization = "NFC") -> str:
-    """White space becomes single spaces; letter case and punctuation stay; bidi controls go."""
-    text = without_controls(text)
+    """As it is scored: without bidi controls, which have no ink."""
+    return tidy(without_controls(text), form)
+
+
+def tidy(text: str, form: Normalization = "NFC") -> str:
+    """White space becomes single spaces; letter case and punctuation stay."""
     return " ".join((text if form == "none" else unicodedata.normalize(form, text)).split())
 
 

@@ -14,7 +14,8 @@ from htrseg.crops import CropKind, cut_lines
 from htrseg.direction import in_ink_order
 from htrseg.formats.model_file import ModelFile
 from htrseg.imaging import Grey
-from htrseg.metrics import TextCounts, normalize
+from htrseg.metrics import TextCounts
+from htrseg.metrics.text import tidy
 from htrseg.models import ctc
 from htrseg.models.crnn.canvas import SIDE_PADDING, augmented, grey_of
 from htrseg.models.crnn.network import HEADS, Crnn, build
@@ -71,7 +72,7 @@ class Task:
         samples = [
             (crop, text)
             for line, crop in zip(lines, crops, strict=True)
-            if crop is not None and len(text := f" {in_ink_order(normalize(line.text))} ") <= frames
+            if crop is not None and len(text := f" {in_ink_order(tidy(line.text))} ") <= frames
         ]
         count, characters = len(samples), frozenset("".join(text for _, text in samples))
         left_out = len(example.page.lines) - count

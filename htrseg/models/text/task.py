@@ -19,6 +19,7 @@ from htrseg.formats.plain_text import read_plain_text
 from htrseg.imaging import Scan
 from htrseg.metrics import TextCounts, match_lines, normalize
 from htrseg.metrics.matching import outlined
+from htrseg.metrics.text import tidy
 from htrseg.models import assistants, ctc
 from htrseg.models.degrade import degrade
 from htrseg.models.engine import Engine
@@ -212,7 +213,7 @@ class Task:
 
 def _label(text: str) -> str:
     """Marks learned apart from their letters need far fewer examples."""
-    return in_ink_order(normalize(text, "NFD"))
+    return in_ink_order(tidy(text, "NFD"))
 
 
 def _as_lines(text: str) -> list[str]:
