@@ -95,6 +95,7 @@ def test_a_damaged_model_file_names_its_fault(tmp_path):
         ),
         "unknown architecture": serialize_model(replace(model, architecture="other")),
         "graph cannot be loaded": serialize_model(replace(model, quantized=b"nonsense")),
+        "ONNX graph cannot": serialize_model(replace(model, graph=b"nonsense", quantized=b"")),
         "not a readable model": serialize_model(model)[:5000],
         "not an htrseg model": safetensors.numpy.save({"weight": np.zeros(1)}),
         "newer htrseg": safetensors.numpy.save({"weight": np.zeros(1)}, newer),

@@ -77,7 +77,7 @@ def piece(table: NDArray[np.float32], middle: int, length: float) -> NDArray[np.
 
 
 def line_count(table: NDArray[np.float32]) -> int:
-    return int(table[:, _LINE].max())
+    return int(table[:, _LINE].max(initial=0))
 
 
 def on_short_line(table: NDArray[np.float32], random: np.random.Generator) -> NDArray[np.float64]:
@@ -89,7 +89,7 @@ def on_short_line(table: NDArray[np.float32], random: np.random.Generator) -> ND
 
 def with_line(table: NDArray[np.float32], line: NDArray[np.float32]) -> NDArray[np.float32]:
     joined = np.vstack([table, line])
-    joined[len(table) :, _LINE] = table[:, _LINE].max(initial=0) + 1
+    joined[len(table) :, _LINE] = line_count(table) + 1
     return joined
 
 
