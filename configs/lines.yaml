@@ -23,9 +23,9 @@ data:
   batch: 4
   crop: 448
   augment: 0.7
-  paste: 0.0          # how often words are copied between lines and into margins
+  paste: 0.0          # how often words are copied into glosses, notes and made-up pages
   aligner: text       # finds the gaps between words in lines that have only text; null for none
-  only_levels: false  # learn words and paragraphs, and leave the lines as they are
+  learn: all          # or only levels (words and paragraphs); or only lines, in half the time
 model:                # a starting model brings its own
   widths: [16, 32, 64, 96, 160]
   context_blocks: 4

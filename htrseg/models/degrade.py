@@ -1,5 +1,8 @@
 """Ages and rescans a batch of images at random, on the device that trains."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -12,49 +15,89 @@ def degrade(images: Tensor, strength: float, stroke: float) -> Tensor:
     `strength` scales the chance of each change; `stroke` bounds the change of pen width in pixels.
     """
     x = images[:, None].float() / 255
-    count, _, height, width = x.shape
+    paper = _paper(x)
+    other_side = (x / paper).clamp(max=1).roll(1, 0).flip(3)
 
-    def uniform(low: float, high: float) -> Tensor:
-        return x.new_empty(count, 1, 1, 1).uniform_(low, high)
+    def sometimes(chance: float, change: Callable[..., Tensor], *further: Tensor) -> None:
+        # Drawn on the CPU, so that a GPU need not be waited for.
+        chosen = (torch.rand(len(x)) < chance * strength).nonzero()[:, 0]
+        if len(chosen):
+            chosen = chosen.to(x.device, non_blocking=True)
+            x[chosen] = change(*(every[chosen] for every in (x, *further)))
 
-    def sometimes(chance: float, low: float, high: float) -> Tensor:
-        return uniform(low, high) * (uniform(0, 1) < chance * strength)
-
-    def clouds(size: int) -> Tensor:
-        coarse = x.new_empty(count, 1, height // size + 2, width // size + 2).uniform_()
-        return functional.interpolate(coarse, (height, width), mode="bilinear")
-
-    def blur(y: Tensor) -> Tensor:
-        return functional.avg_pool2d(y, 3, 1, 1, count_include_pad=False)
-
-    def rules(size: int, period: Tensor) -> Tensor:
-        position = torch.arange(size, device=x.device) + uniform(0, 1) * period
-        return (1.2 - (position % period - 1.2).abs()).clamp(0, 1)
-
-    local = functional.avg_pool2d(x, 8, ceil_mode=True)
-    paper = functional.interpolate(
-        blur(functional.max_pool2d(local, 3, 1, 1)), (height, width), mode="bilinear"
-    )
-    other_side = blur(x / (paper + 0.02)).clamp(max=1).roll(1, 0).flip(3)
-
-    x = x.lerp(functional.max_pool2d(x, 3, 1, 1), sometimes(0.2, 0, 0.6 * stroke))
-    x = x.lerp(-functional.max_pool2d(-x, 3, 1, 1), sometimes(0.2, 0, 0.8 * stroke))
-    for axis in (2, 3):  # a broad nib thickens strokes in one direction
-        x = x.lerp(x.minimum(x.roll(1, axis)), sometimes(0.12, 0, stroke))
-    x = x.lerp(paper, sometimes(0.3, 0.2, 0.8) * clouds(24))  # faded ink
-    x = x * (1 - sometimes(0.25, 0.05, 0.35) * (1 - other_side))
-
-    period, darkness = uniform(12, 60), sometimes(0.12, 0.05, 0.35)
-    x = x * (1 - darkness * rules(height, period).transpose(2, 3))
-    x = x * (1 - darkness * (uniform(0, 1) < 0.5) * rules(width, period))
-
-    x = x.lerp(blur(x), sometimes(0.4, -0.8, 1))
-    bilevel = torch.sigmoid((x / (paper + 0.02) - uniform(0.7, 0.85)) * 30)
-    x = x.lerp(bilevel, sometimes(0.05, 1, 1))
-    x = x * (1 - sometimes(0.4, 0, 0.5) * clouds(96))  # shadows
-    x = x * (1 - sometimes(0.12, 0.1, 0.6) * torch.sigmoid((clouds(80) - 0.72) * 60))  # blots
-    x = x.clamp(1e-3, 1) ** sometimes(0.6, -0.6, 0.6).exp()
-    x = x * (1 - sometimes(0.5, -0.2, 0.5))
-    x = x.lerp(torch.ones_like(x), sometimes(0.3, 0, 0.5))
-    x = x + torch.randn_like(x) * sometimes(0.3, 0, 0.15) * x.std((2, 3), keepdim=True)
+    sometimes(0.2, lambda y: y.lerp(_lightest(y), _uniform(y, 0, 0.6 * stroke)))
+    sometimes(0.2, lambda y: y.lerp(-_lightest(-y), _uniform(y, 0, 0.8 * stroke)))
+    for axis in (2, 3):
+        sometimes(0.12, partial(_broad_nib, axis=axis, stroke=stroke))
+    sometimes(0.3, _faded_in_places, paper)
+    sometimes(0.3, _showing_through, other_side)
+    sometimes(0.12, _ruled)
+    sometimes(0.4, lambda y: y.lerp(_blurred(y), _uniform(y, -0.8, 1)))
+    sometimes(0.05, _bilevel, paper)
+    sometimes(0.4, lambda y: y * (1 - _uniform(y, 0, 0.5) * _clouds(y, 96)))  # shadows
+    sometimes(0.12, _blotted)
+    sometimes(0.6, lambda y: y.clamp(1e-3, 1) ** _uniform(y, -0.6, 0.6).exp())
+    sometimes(0.5, lambda y: y * _uniform(y, 0.5, 1.2))
+    sometimes(0.35, lambda y: y.lerp(torch.ones_like(y), _uniform(y, 0, 0.7)))
+    sometimes(0.3, _noisy)
     return x[:, 0].clamp(0, 1) * 255
+
+
+def _faded_in_places(x: Tensor, paper: Tensor) -> Tensor:
+    return x.lerp(paper, _uniform(x, 0.2, 0.8) * _clouds(x, 24))
+
+
+def _broad_nib(x: Tensor, axis: int, stroke: float) -> Tensor:
+    return x.lerp(x.minimum(x.roll(1, axis)), _uniform(x, 0, stroke))
+
+
+def _showing_through(x: Tensor, other_side: Tensor) -> Tensor:
+    ink = 1 - other_side.lerp(_blurred(other_side), _uniform(x, 0.3, 1))
+    return x * (1 - _uniform(x, 0.05, 0.55) * ink)
+
+
+def _ruled(x: Tensor) -> Tensor:
+    period, darkness = _uniform(x, 12, 60), _uniform(x, 0.05, 0.35)
+
+    def rules(size: int) -> Tensor:
+        position = torch.arange(size, device=x.device) + _uniform(x, 0, 1) * period
+        return darkness * (1.2 - (position % period - 1.2).abs()).clamp(0, 1)
+
+    squared = _uniform(x, 0, 1) < 0.5
+    return x * (1 - rules(x.shape[2]).transpose(2, 3)) * (1 - squared * rules(x.shape[3]))
+
+
+def _bilevel(x: Tensor, paper: Tensor) -> Tensor:
+    return torch.sigmoid((x / paper - _uniform(x, 0.7, 0.85)) * 30)
+
+
+def _blotted(x: Tensor) -> Tensor:
+    return x * (1 - _uniform(x, 0.1, 0.6) * torch.sigmoid((_clouds(x, 80) - 0.72) * 60))
+
+
+def _noisy(x: Tensor) -> Tensor:
+    return x + torch.randn_like(x) * _uniform(x, 0, 0.15) * x.std((2, 3), keepdim=True)
+
+
+def _paper(x: Tensor) -> Tensor:
+    """Its shade without the ink, and above 0."""
+    local = _blurred(_lightest(functional.avg_pool2d(x, 8, ceil_mode=True)))
+    return functional.interpolate(local + 0.02, x.shape[2:], mode="bilinear")
+
+
+def _uniform(x: Tensor, low: float, high: float) -> Tensor:
+    """One for each image."""
+    return x.new_empty(len(x), 1, 1, 1).uniform_(low, high)
+
+
+def _clouds(x: Tensor, size: int) -> Tensor:
+    coarse = x.new_empty(len(x), 1, x.shape[2] // size + 2, x.shape[3] // size + 2).uniform_()
+    return functional.interpolate(coarse, x.shape[2:], mode="bilinear")
+
+
+def _blurred(x: Tensor) -> Tensor:
+    return functional.avg_pool2d(x, 3, 1, 1, count_include_pad=False)
+
+
+def _lightest(x: Tensor) -> Tensor:
+    return functional.max_pool2d(x, 3, 1, 1)

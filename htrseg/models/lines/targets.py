@@ -1,5 +1,7 @@
 """From true lines to the maps that the network should give."""
 
+import math
+from bisect import bisect
 from collections.abc import Sequence
 
 import cv2
@@ -19,6 +21,8 @@ _POINT, _ALONG = slice(0, 2), slice(2, 4)
 _RISE, _TOP, _BOTTOM, _HEIGHT, _BAND, _FROM_END, _WORD_TOP, _WORD_BOTTOM = range(4, 12)
 _GAP, _OPENS, _CLOSES, _ROW, _WEIGHT, _LINE = range(12, 18)
 _LENGTHS = slice(_RISE, _WORD_BOTTOM + 1)
+_POINTS_PER_HEIGHT = 12
+_THINNEST_BAND = 0.5  # of the page's line height
 
 
 def core_points(
@@ -28,8 +32,9 @@ def core_points(
     tables = []
     for index, ribbon in enumerate(ribbons):
         # Outlines are loosely drawn, so a line's own height has only a bounded say.
-        band = float(np.clip(ribbon.height, 0.5 * page_height, 1.3 * page_height))
-        distances = np.linspace(0, ribbon.length, int(12 * ribbon.length / page_height) + 2)
+        band = float(np.clip(ribbon.height, _THINNEST_BAND * page_height, 1.3 * page_height))
+        count = int(_POINTS_PER_HEIGHT * ribbon.length / page_height) + 2
+        distances = np.linspace(0, ribbon.length, count)
         points, along = ribbon.at(distances)
         nodes = np.linspace(0, ribbon.length, len(ribbon.points))
         above, below = (
@@ -43,8 +48,7 @@ def core_points(
         table[:, _RISE], table[:, _TOP], table[:, _BOTTOM] = rise, above - rise, below + rise
         table[:, _HEIGHT], table[:, _BAND] = ribbon.height, band
         table[:, _FROM_END] = np.minimum(distances, ribbon.length - distances) - inset
-        # A short line counts as much in the score as a long one.
-        table[:, _WEIGHT] = np.clip((10 * page_height / ribbon.length) ** 0.6, 1, 4)
+        table[:, _WEIGHT] = _weight(ribbon.length, page_height)
         table[:, _ROW], table[:, _LINE] = rows[index], index + 1
         gap, top, bottom, opens, closes = levels[index].along(distances, ribbon.height)
         table[:, _WORD_TOP], table[:, _WORD_BOTTOM] = top - rise, rise - bottom
@@ -64,20 +68,50 @@ def transformed(table: NDArray[np.float32], matrix: NDArray[np.float64]) -> NDAr
     return moved
 
 
-def piece(table: NDArray[np.float32], middle: int, length: float) -> NDArray[np.float32]:
-    """The stretch of a line around one of its points, as a line of its own."""
-    line = table[table[:, _LINE] == table[middle, _LINE]]
-    ahead = (line[:, _POINT] - table[middle, _POINT]) @ table[middle, _ALONG]
-    kept = np.abs(ahead) < length / 2
-    line, ahead = line[kept], ahead[kept]
-    line[:, _FROM_END] = np.minimum(ahead - ahead.min(), ahead.max() - ahead)
-    line[:, _WEIGHT], line[:, _ROW] = 2.5, 0
-    line[:, [_OPENS, _CLOSES]] = np.nan
-    return line
+def some_words(
+    table: NDArray[np.float32], length: float, page_height: float, random: np.random.Generator
+) -> NDArray[np.float32]:
+    """A stretch of a usual line, as a line of its own. It is cut at gaps, if they are known."""
+    numbers = table[random.integers(len(table), size=3), _LINE]
+    spans = [
+        [bisect(table, n + end, key=lambda row: row[_LINE]) for end in (-1, 0)] for n in numbers
+    ]
+    lines = [table[start:end] for start, end in spans]
+    usual = [line for line in lines if 0.65 < line[0, _HEIGHT] / page_height < 1.5] or lines
+    count = max(2, round(length / page_height * _POINTS_PER_HEIGHT))
+    line = usual[0] if len(usual[0]) >= count else max(usual, key=len)
+    gaps = np.flatnonzero(np.diff(line[:, _GAP] == 1, prepend=True, append=True))
+    starts, ends = gaps.reshape(-1, 2).T if len(gaps) > 2 else (np.arange(len(line)), gaps[:0])
+    start = random.choice(starts[: max(1, starts.searchsorted(len(line) - count))])
+    end = ends[(ends > start + count / 2) & (ends <= start + count)].max(initial=0)
+    words = line[max(0, start - 1) : (end or start + count) + 1].copy()
+    ahead = np.linalg.norm(words[:, _POINT] - words[0, _POINT], axis=1)
+    inset = min(maps.CORE_INSET * words[0, _BAND], ahead[-1] / 4)
+    words[:, _FROM_END] = np.minimum(ahead, ahead[-1] - ahead) - inset
+    words[:, _ROW], words[:, [_OPENS, _CLOSES]] = 0, np.nan
+    return words
+
+
+def among(line: NDArray[np.float32], page_height: float) -> NDArray[np.float32]:
+    """A copied line, with the core and the weight that it would have on that page."""
+    placed, length = line.copy(), math.dist(line[0, _POINT], line[-1, _POINT])
+    placed[:, _BAND] = np.maximum(line[:, _BAND], _THINNEST_BAND * page_height)
+    placed[:, _WEIGHT] = _weight(length, page_height)
+    return placed
+
+
+def outline(line: NDArray[np.float32]) -> NDArray[np.float64]:
+    points, up = line[:, _POINT], upward(line[:, _ALONG].astype(float))
+    return np.vstack([points + up * line[:, [_TOP]], (points - up * line[:, [_BOTTOM]])[::-1]])
+
+
+def _weight(length: float, page_height: float) -> float:
+    """A short line counts as much in the score as a long one."""
+    return min(max((10 * page_height / (length + 1e-3)) ** 0.6, 1), 4)
 
 
 def line_count(table: NDArray[np.float32]) -> int:
-    return int(table[:, _LINE].max(initial=0))
+    return int(table[-1, _LINE]) if len(table) else 0
 
 
 def on_short_line(table: NDArray[np.float32], random: np.random.Generator) -> NDArray[np.float64]:
@@ -139,6 +173,8 @@ def _fill(
     lowest = cv2.erode(np.where(owner > 0, owner, np.float32(np.inf)), np.ones((3, 3)))
     contested = (highest > lowest).ravel()[cells] & (near[_BAND] > 5 * maps.STRIDE)
 
+    # A short line's baseline is loosely drawn. Doubt about its place must not become doubt of it.
+    weight = 1 + (near[_WEIGHT] - 1) * core
     values = {
         maps.CORE: core * ~contested,
         maps.ALONG_X: near[2],
@@ -153,7 +189,7 @@ def _fill(
         maps.WORD_BOTTOM: (near[_WORD_BOTTOM] + up) / maps.UNIT,
         maps.OPENS: near[_OPENS],
         maps.CLOSES: near[_CLOSES],
-        CORE_WEIGHT: np.maximum(near[_WEIGHT], np.float32(3) * (contested | (from_end < 0))),
+        CORE_WEIGHT: np.maximum(weight, np.float32(3) * (contested | (from_end < 0))),
         SHAPE_WEIGHT: near[_WEIGHT] * (np.abs(up) < 1.3 * half_width + 1) * (from_end > -2),
     }
     for channel, value in values.items():

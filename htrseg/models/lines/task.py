@@ -30,11 +30,12 @@ from htrseg.models.learning import (
     shrink,
 )
 from htrseg.models.lines import maps, targets
-from htrseg.models.lines.crops import Crops, Sheet
+from htrseg.models.lines.crops import Crops
 from htrseg.models.lines.levels import levels_of
 from htrseg.models.lines.loss import line_loss
 from htrseg.models.lines.network import build
 from htrseg.models.lines.segmenter import LineSegmenter
+from htrseg.models.lines.sheets import Sheet
 from htrseg.models.torch_bridge import grown, load_tensors
 from htrseg.ribbon import Ribbon, ribbons
 
@@ -54,7 +55,7 @@ class Options(Section):
     augment: float = Field(ge=0)
     paste: float = Field(ge=0)
     aligner: str | None = None
-    only_levels: bool = False
+    learn: Literal["all", "lines", "levels"] = "all"
 
 
 class Task:
@@ -97,14 +98,16 @@ class Task:
         before = build(self.settings)
         if start:
             load_tensors(before, start.tensors)
-        self.outgrows_start = self._options.only_levels or not marks <= set(self.settings["levels"])
+        learn = self._options.learn
+        if learn == "levels" and not marks:
+            raise InputError("data.learn=levels needs truth with words or paragraphs")
+        marks = frozenset() if learn == "lines" else marks
+        self.outgrows_start = learn == "levels" or not marks <= set(self.settings["levels"])
         levels = self.settings["levels"] = sorted({*self.settings["levels"], *marks}, reverse=True)
         network = grown(build(self.settings), before)
-        if self._options.only_levels:
-            if not marks:
-                raise InputError("data.only_levels needs truth with words or paragraphs")
+        if learn != "all":
             for name, parameter in network.named_parameters():
-                parameter.requires_grad = "levels" in name
+                parameter.requires_grad = ("levels" in name) == (learn == "levels")
         return network, [f"Levels: {', '.join(['line', *levels])}"]
 
     def sampler(self, pages: Sequence[Sheet], weights: Sequence[float]) -> Draw:
@@ -127,7 +130,8 @@ class Task:
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         images = degrade(batch["images"], self._options.augment, stroke=0.6)
-        return line_loss(network(images), batch["targets"])
+        learned = len(maps.MAPS) if self._options.learn == "lines" else None
+        return line_loss(network(images)[:, :learned], batch["targets"])
 
     def count(self, engine: Engine, example: Example) -> LineCounts:
         return count_found(LineSegmenter(engine, self.settings), example)

@@ -16,6 +16,7 @@ from htrseg.ribbon import CELL
 _WIDTH_RATIO = 1.15
 _NEIGHBOURS = 8  # pages
 _LINES_TO_TRY = 8
+_FURTHER_SHARE = 0.6
 
 
 def rung_of(sample: Sample) -> int:
@@ -37,8 +38,9 @@ class Batches:
         pixels: int,
         augment: float,
         splice: float = 0,
+        further: Sequence[str] = (),
     ) -> None:
-        self._splice, self._pages = splice, pages
+        self._splice, self._pages, self._further = splice, pages, further
         self._page_of = {id(sample): n for n, samples in enumerate(pages) for sample in samples}
         self._settings, self._pixels, self._augment = settings, pixels, augment
         self._samples, shares = defaultdict(list), defaultdict(list)
@@ -69,15 +71,22 @@ class Batches:
         return {"images": strips.stack(cuts, width), "extents": np.concatenate(extents), **labels}
 
     def _respliced(self, sample: Sample, random: np.random.Generator) -> Sample:
-        """Now and then, other words in its hand: from a page nearby in its language, or any."""
+        """Now and then, other words in its hand."""
         if not sample.hand or random.random() >= self._splice:
             return sample
-        near = self._page_of[id(sample)] + random.integers(-_NEIGHBOURS, _NEIGHBOURS + 1)
-        number = int(near if random.random() < 0.5 else random.integers(len(self._pages)))
-        page = self._pages[number % len(self._pages)]
-        first = random.integers(len(page))
-        words = (word for line in page[first : first + _LINES_TO_TRY] for word in line.text.split())
+        words = (word for line in self._some_text(sample, random) for word in line.split())
         if written := sample.hand.write(words, sample.width / self._settings["height"], random):
             image, ribbon, text = written
             return Sample(image, [ribbon], text, sample.width, [None])
         return sample
+
+    def _some_text(self, sample: Sample, random: np.random.Generator) -> Sequence[str]:
+        """Lines of the further text, of a page nearby in its language, or of any page."""
+        if self._further and random.random() < _FURTHER_SHARE:
+            first = random.integers(len(self._further))
+            return self._further[first : first + _LINES_TO_TRY]
+        near = self._page_of[id(sample)] + random.integers(-_NEIGHBOURS, _NEIGHBOURS + 1)
+        number = int(near if random.random() < 0.5 else random.integers(len(self._pages)))
+        page = self._pages[number % len(self._pages)]
+        first = random.integers(len(page))
+        return [line.text for line in page[first : first + _LINES_TO_TRY]]

@@ -63,6 +63,8 @@ def distorted(
     # Hands differ in how tall their ascenders are beside their small letters.
     rises += random.normal(0, 0.03 * strength, len(rises)) * ribbon.height
     size, shear = np.exp(0.1 * zoom + 0.05 * swell), 0.22 * slant + 0.07 * sway
+    if random.random() < 0.15 * strength:  # Widely spaced lines get loose outlines.
+        size *= random.uniform(1.1, 1.45)
     rise = (rises[:, None] * size)[..., None]
     grid = points + upward(along) * (rise + ribbon.middle + drift[:, None])
     grid += along * rise * shear[:, None]

@@ -15,7 +15,7 @@ from htrseg.ribbon import CELL, Ribbon, straighten
 
 _BAND, _ROWS = 48, 64  # the pixels of a usual cut, and those kept for distortions to reach into
 _SURE_LINE, _SURE_LETTER = 0.6, 0.3
-_FEWEST_LINES = 4
+_FEWEST_LINES = 3
 _PIECE_CHANCES = (0.15, 0.25, 0.25, 0.2, 0.15)  # of 1 to 5 characters at most
 _SLANTS = np.linspace(-0.4, 1.2, 17)
 _BORDER, _UNSURE = "\1", "\2"

@@ -91,7 +91,8 @@ class Task:
             assistants.segmenter(self._options.segmenter)
         if self._options.splice:
             assistants.aligner(self._options.aligner)
-        self._further_texts = [read_plain_text(Path(name)) for name in self._options.texts]
+        texts = [read_plain_text(Path(name)) for name in self._options.texts]
+        self._further = [line for text in texts for line in _as_lines(text)]
 
     def prepare(self, example: Example) -> Prepared:
         page, scan, settings = example.page, example.scan, example.settings(self.settings)
@@ -142,9 +143,8 @@ class Task:
 
     def sampler(self, pages: Sequence[list[Sample]], weights: Sequence[float]) -> Draw:
         options = self._options
-        return Batches(
-            pages, weights, self.settings, options.batch_pixels, options.augment, options.splice
-        )
+        pixels, augment, splice = options.batch_pixels, options.augment, options.splice
+        return Batches(pages, weights, self.settings, pixels, augment, splice, self._further)
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         augment, consistency = self._options.augment, self._options.consistency
@@ -185,8 +185,7 @@ class Task:
         self, model: ModelFile, texts: Sequence[str], validation: Iterable[Example], threads: int
     ) -> tuple[ModelFile, list[str]]:
         if self._options.language_model:
-            further = [line for text in self._further_texts for line in _as_lines(text)]
-            model = with_language(model, [*texts, *further])
+            model = with_language(model, [*texts, *self._further])
         model, remark = tuned(model, validation, threads)
         self.settings, self.language = model.settings, model.language
         return model, [remark]
