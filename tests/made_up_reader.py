@@ -33,6 +33,7 @@ class Sheet:
     """From (x, y of the baseline, ink) for each line that the segmenter is to find."""
 
     thresholds = Thresholds(0.7, 0.7)
+    alphabet = ALPHABET
 
     def __init__(self, rows):
         self.rows = rows

@@ -11,9 +11,11 @@ from program import call
 import htrseg
 from htrseg.api.demo import DEMO_PAGE
 from htrseg.formats.model_file import read_model
+from htrseg.imaging import Scan, load_image
 from htrseg.models.files import model_path
+from htrseg.models.learning import Example
 from htrseg.training.optimiser import Muon, rate_factor
-from htrseg.training.plan import resolve_recipe
+from htrseg.training.plan import resolve_recipe, task_for
 from htrseg.training.recipe import Optimiser
 from htrseg.training.schedule import Schedule, Standing
 
@@ -235,3 +237,15 @@ def test_muon_steps_as_torchs_own_does_on_matrices():
         reference.step()
     for a, b in zip(ours, theirs, strict=True):
         assert np.allclose(a.detach().flatten(1), b.detach(), atol=5e-3)
+
+
+def test_further_text_is_written_in_the_pages_hand(tmp_path):
+    (tmp_path / "edition.txt").write_text("tenth hornet " * 200)
+    changes = {"splice": 1, "segmenter": None, "texts": [str(tmp_path / "edition.txt")]}
+    task = task_for(resolve_recipe("text", {"data": changes}))
+    page = task.prepare(
+        Example(htrseg.read(DEMO_PAGE.with_suffix(".xml")), Scan(load_image(DEMO_PAGE)))
+    )
+    draw, alphabet = task.sampler([page.samples], [1]), task.settings["alphabet"]
+    labels = np.concatenate([draw(np.random.default_rng(seed))["labels"] for seed in range(3)])
+    assert "".join(alphabet[label - 1] for label in labels).count("tenth hornet") >= 5

@@ -141,9 +141,7 @@ def _start(steps: Steps, threads: int, loose: bool, device: str) -> Callable[[As
         else:
             if not page.regions:
                 page.regions = segment(scan, segmenter, doubtful_too(segmenter))
-                if any(
-                    s and has_right_to_left(s.alphabet) for s in reader.locate(scan, page.lines[:1])
-                ):
+                if has_right_to_left(reader.alphabet):
                     turn_upright(page.lines, scan, WithGlyphs(reader))
             index = Read(looked_at_twice(scan, page.lines, reader), loose)
         return [answer_from(index, question, scan.grey.shape[::-1]) for question in questions]

@@ -27,6 +27,7 @@ def degrade(images: Tensor, strength: float, stroke: float) -> Tensor:
 
     sometimes(0.2, lambda y: y.lerp(_lightest(y), _uniform(y, 0, 0.6 * stroke)))
     sometimes(0.2, lambda y: y.lerp(-_lightest(-y), _uniform(y, 0, 0.8 * stroke)))
+    sometimes(0.06, lambda y: y.lerp(_lightest(y), _uniform(y, 0.4, 0.8)))  # hairlines
     for axis in (2, 3):
         sometimes(0.12, partial(_broad_nib, axis=axis, stroke=stroke))
     sometimes(0.3, _faded_in_places, paper)

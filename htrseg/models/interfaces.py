@@ -81,6 +81,8 @@ class Recognizer(Protocol):
 class Locator(Protocol):
     """A recognizer that can also tell where each character is, and what else it might be."""
 
+    alphabet: str
+
     def locate(self, scan: Scan, lines: Sequence[Line]) -> list[Slots | None]:
         """None where a line marks no part of the image."""
 

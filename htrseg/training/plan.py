@@ -108,6 +108,8 @@ def provenance_of(recipe: Recipe, start: ModelFile | None, corpus: Corpus) -> di
     """Model files get shared, so it names no folder and no page."""
     earlier = start.provenance if start else {}
     values = recipe.model_dump(exclude={"start", "model"}, exclude_unset=True)
+    if "shares" in values:  # Its keys are folders.
+        values["shares"] = list(values["shares"].values())
     run = {
         "htrseg": metadata.version("htrseg"),
         "pages": len(corpus.split.train),
@@ -137,7 +139,7 @@ def _files(split: Split) -> set[Path | None]:
 
 def _without_folders(value: Any) -> Any:
     if isinstance(value, dict):
-        return {Path(key).name: _without_folders(item) for key, item in value.items()}
+        return {key: _without_folders(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_without_folders(item) for item in value]
     return Path(value).name if isinstance(value, str) else value

@@ -26,6 +26,8 @@ class Pen:
     stretch: float = 1
     ink: float = 1
     """Scales the darkness of its strokes."""
+    looseness: float = 1
+    """Scales the height of its outlines."""
 
 
 @dataclass
@@ -52,7 +54,6 @@ class Collage:
         linear *= height / sheet.line_height
         shift = start - linear @ words[0, :2]
         copy = targets.transformed(words, np.column_stack([linear, shift]))
-        copy = targets.among(copy, self.line_height)
         if clearance and self._distance(copy) < clearance * self.line_height:
             return 0
 
@@ -72,7 +73,7 @@ class Collage:
         darkness *= _own_strokes(darkness, inside, copy[:, :2] - (left, top), height)
         darkest = max(darkness[::2, ::2].max(), _FAINTEST)
         patch[:] = patch * (1 - darkness * (pen.ink * _USUAL_INK / darkest)).clip(0)
-        self.cores = targets.with_line(self.cores, copy)
+        self.cores = targets.with_line(self.cores, copy, self.line_height, pen.looseness)
         return math.dist(copy[0, :2], copy[-1, :2]) / self.line_height
 
     def _distance(self, line: NDArray[np.float32]) -> float:

@@ -59,7 +59,7 @@ class Crops:
         cores = targets.transformed(sheet.cores, np.column_stack([linear, shift]))
         cores = cores[((cores[:, :2] >= 0) & (cores[:, :2] < (width, height))).all(axis=1)]
         view = Collage(image, cores, zoom * self.line_height, random)
-        if len(cores) and zoom > 0.75 and random.random() < 0.2 * self.paste:
+        if len(cores) and zoom > 0.75 and random.random() < 0.3 * self.paste:
             layouts.add_glosses(view, sheet)
         if len(cores) and not far and random.random() < 0.5 * self.paste:
             layouts.add_notes(view, lambda: self._any(random) if random.random() < 0.5 else sheet)

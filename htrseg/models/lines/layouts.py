@@ -4,6 +4,7 @@ Lengths are in line heights.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -22,11 +23,11 @@ AnySheet: TypeAlias = Callable[[], Sheet]
 def add_glosses(view: Collage, sheet: Sheet) -> None:
     """Between the lines that are there, as far as they leave room."""
     random, rise = view.random, view.random.uniform(0.42, 0.62)
-    pen = _small_pen(sheet, random)
+    pen = _glossing(_small_pen(sheet, random))
     for host in view.cores[random.integers(len(view.cores), size=random.integers(2, 14))]:
         start = host[:2] + upward(host[2:4]) * view.line_height * random.normal(rise, 0.03)
         angle = -np.degrees(np.arctan2(host[3], host[2]))
-        view.write(pen, start, log_uniform(random, 0.7, 8), angle, clearance=0.38)
+        view.write(pen, start, log_uniform(random, 0.6, 6), angle, clearance=0.38)
 
 
 def add_notes(view: Collage, any_sheet: AnySheet) -> None:
@@ -80,13 +81,13 @@ class MadeUpPage:
         small = _small_pen(pen.sheet if random.random() < 0.6 else self._any_sheet(), random)
         pitch, length = log_uniform(random, 0.95, 1.8), random.uniform(10, 22)
         rise = min(random.uniform(0.28, 0.4) + 0.3 * small.size, 0.55 * pitch)
-        spacing, right = log_uniform(random, 1.5, 12), self._left
+        spacing, right = log_uniform(random, 1.5, 25), self._left
         while self._y < self._height + 1:
             end = self._left + self._write(pen, self._left, length)
             x, right = self._left + random.exponential(spacing), max(right, end)
             while x < end - 0.5:
-                room = min(log_uniform(random, 0.7, 8), end + 2 - x)
-                x += self._write(small, x, room, random.normal(rise, 0.025), 1)
+                room = min(log_uniform(random, 0.6, 7), end + 2 - x)
+                x += self._write(_glossing(small), x, room, random.normal(rise, 0.025), 1)
                 x += 1 + random.exponential(spacing)
             self._y += pitch
         for on_left in (True, False):
@@ -119,7 +120,8 @@ class MadeUpPage:
         self._y += (0.5 + pen.size / 2) * log_uniform(random, 0.85, 2)
 
     def _block(self, pen: Pen, x: float, width: float, count: int, centred: bool) -> None:
-        pitch = pen.size * self._random.uniform(0.8, 1.2)
+        pitch = pen.size * self._random.uniform(0.8, 1.25)
+        pen = replace(pen, looseness=1.15)
         for _ in range(count):
             length = width * self._random.uniform(0.4 if centred else 0.9, 1)
             self._write(pen, x + centred * (width - length) / 2, length)
@@ -133,6 +135,11 @@ class MadeUpPage:
 def _small_pen(sheet: Sheet, random: np.random.Generator) -> Pen:
     size, stretch = log_uniform(random, 0.36, 0.72), log_uniform(random, 0.9, 1.3)
     return Pen(sheet, size, stretch, random.uniform(0.55, 1.3))
+
+
+def _glossing(pen: Pen) -> Pen:
+    """A true gloss's outline fills the gap between the lines, however small its letters."""
+    return replace(pen, looseness=pen.size**-0.5)
 
 
 def _ink(random: np.random.Generator) -> float:

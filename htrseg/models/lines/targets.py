@@ -92,14 +92,6 @@ def some_words(
     return words
 
 
-def among(line: NDArray[np.float32], page_height: float) -> NDArray[np.float32]:
-    """A copied line, with the core and the weight that it would have on that page."""
-    placed, length = line.copy(), math.dist(line[0, _POINT], line[-1, _POINT])
-    placed[:, _BAND] = np.maximum(line[:, _BAND], _THINNEST_BAND * page_height)
-    placed[:, _WEIGHT] = _weight(length, page_height)
-    return placed
-
-
 def outline(line: NDArray[np.float32]) -> NDArray[np.float64]:
     points, up = line[:, _POINT], upward(line[:, _ALONG].astype(float))
     return np.vstack([points + up * line[:, [_TOP]], (points - up * line[:, [_BOTTOM]])[::-1]])
@@ -121,9 +113,16 @@ def on_short_line(table: NDArray[np.float32], random: np.random.Generator) -> ND
     return table[random.choice(len(table), p=weights / weights.sum()), _POINT].astype(float)
 
 
-def with_line(table: NDArray[np.float32], line: NDArray[np.float32]) -> NDArray[np.float32]:
+def with_line(
+    table: NDArray[np.float32], line: NDArray[np.float32], page_height: float, looseness: float
+) -> NDArray[np.float32]:
+    """With a copied line, which gets the core and the weight that it would have on that page."""
     joined = np.vstack([table, line])
-    joined[len(table) :, _LINE] = line_count(table) + 1
+    added = joined[len(table) :]
+    added[:, _LINE] = line_count(table) + 1
+    added[:, [_TOP, _BOTTOM, _HEIGHT]] *= looseness
+    added[:, _BAND] = np.maximum(line[:, _BAND] * looseness, _THINNEST_BAND * page_height)
+    added[:, _WEIGHT] = _weight(math.dist(line[0, _POINT], line[-1, _POINT]), page_height)
     return joined
 
 

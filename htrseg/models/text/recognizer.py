@@ -30,7 +30,7 @@ class TextRecognizer:
         language: Mapping[str, NDArray[Any]] | None = None,
     ) -> None:
         self._engine, self._choose = engine, Chooser.of(settings, language or {})
-        self._alphabet, self._crop = settings["alphabet"], settings.get("crop", "straightened")
+        self.alphabet, self._crop = settings["alphabet"], settings.get("crop", "straightened")
         self._height, self._margin = settings["height"], settings["margin"]
 
     def read(self, scan: Scan, lines: Sequence[Line]) -> list[Reading | None]:
@@ -75,7 +75,7 @@ class TextRecognizer:
         corner: Points,
     ) -> Slots:
         """`places` are the frames' distances along the ribbon."""
-        ribbon, classes = band.ribbon, len(self._alphabet) + 1
+        ribbon, classes = band.ribbon, len(self.alphabet) + 1
         frames, chances = peaks(output[:, :classes])
         if output.shape[1] > classes:
             size = pixel, ribbon.height * self._margin / self._height
@@ -83,4 +83,4 @@ class TextRecognizer:
         else:
             extents = guessed_extents(places[frames], chances.argmax(axis=1) > 0, ribbon)
         on_page = replace(ribbon, points=ribbon.points + band.origin)
-        return Slots(self._alphabet, chances, extents, on_page, corner, self._choose)
+        return Slots(self.alphabet, chances, extents, on_page, corner, self._choose)
