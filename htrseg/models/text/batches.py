@@ -83,10 +83,10 @@ class Batches:
     def _some_text(self, sample: Sample, random: np.random.Generator) -> Sequence[str]:
         """Lines of the further text, of a page nearby in its language, or of any page."""
         if self._further and random.random() < _FURTHER_SHARE:
-            first = random.integers(len(self._further))
+            first = int(random.integers(len(self._further)))
             return self._further[first : first + _LINES_TO_TRY]
         near = self._page_of[id(sample)] + random.integers(-_NEIGHBOURS, _NEIGHBOURS + 1)
         number = int(near if random.random() < 0.5 else random.integers(len(self._pages)))
         page = self._pages[number % len(self._pages)]
-        first = random.integers(len(page))
+        first = int(random.integers(len(page)))
         return [line.text for line in page[first : first + _LINES_TO_TRY]]
