@@ -19,6 +19,7 @@ _CORE_LOGIT = -0.4
 _FEWEST_CELLS = 4
 _SPECK = 0.04  # the area of a core, in square line heights, that halves its score
 _LIKELY_LINE = 0.5
+_SMALL, _NOTABLE_SHARE = 0.8, 0.005  # of the usual height; of all the writing
 _GAP_LOGIT, _SURE_GAP = 0.0, 1.2  # a gap reaches as far as the first, if it rises to the second
 _NARROWEST_WORD, _SHORT, _LOOSENESS = 0.25, 4, 0.07  # in line heights
 
@@ -31,6 +32,15 @@ def writing_height(output: NDArray[np.float32]) -> float | None:
     if np.count_nonzero(haze) < 10:
         return None
     return maps.UNIT * math.exp(np.median(sparse[maps.LOG_HEIGHT][haze]))
+
+
+def has_small_writing(output: NDArray[np.float32]) -> bool:
+    """Whether maps (C, H, W) show glosses, notes or small print beside the usual writing."""
+    sparse = output[:, :, ::2]
+    heights = sparse[maps.LOG_HEIGHT][sparse[maps.CORE] > 0]
+    if not len(heights):
+        return False
+    return bool(np.mean(heights < np.median(heights) + math.log(_SMALL)) > _NOTABLE_SHARE)
 
 
 def decode(

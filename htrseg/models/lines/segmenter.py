@@ -14,7 +14,7 @@ from htrseg.imaging import Grey, Scan
 from htrseg.models.engine import Engine
 from htrseg.models.interfaces import Thresholds
 from htrseg.models.lines import maps
-from htrseg.models.lines.decoding import decode, writing_height
+from htrseg.models.lines.decoding import decode, has_small_writing, writing_height
 from htrseg.models.lines.overlaps import Overlaps
 from htrseg.page import Line, Points
 
@@ -26,7 +26,7 @@ _MOST_PIXELS = 12_000_000
 _MOST_ENLARGEMENT = 4.0
 _SCALE_TOLERANCE = 1.25
 _MOST_PASSES = 3
-_WIDER_VIEW = 0.72  # of the best scale
+_WIDER, _CLOSER = 0.72, 1.35  # of the best scale
 _DOUBT_OF_TURN = 0.25  # writing in another direction, beside the upright writing
 
 _Look: TypeAlias = tuple[NDArray[np.float32], tuple[int, int]]
@@ -67,12 +67,8 @@ class LineSegmenter:
     def _lines(self, image: Grey, turn: int) -> list[Line]:
         """Of a page that lies so many quarter turns clockwise."""
         upright = np.ascontiguousarray(np.rot90(image, turn))
-        output, size = self._look_at_best_scale(upright)
+        output, size = self._look_twice(upright)
         height, width = upright.shape
-        # What passes for a line, or for a gap, at only one scale is mostly neither.
-        wider, _ = self._look(upright, _WIDER_VIEW * size[0] / width)
-        output[maps.CORE] += cv2.resize(wider[maps.CORE], output.shape[:0:-1])
-        output[maps.CORE] /= 2
         scale, corner = np.divide((width, height), size), np.array(image.shape[::-1]) - 1
 
         def to_page(points: Points) -> Points:
@@ -83,6 +79,21 @@ class LineSegmenter:
 
     def _amounts(self, lines: Sequence[Line]) -> NDArray[np.float64]:
         return writing_by_quarter(n for n in lines if (n.score or 0) >= self.thresholds.score)
+
+    def _look_twice(self, image: Grey) -> _Look:
+        """What passes for a line, or for a gap, at only one scale is mostly neither."""
+        output, size = self._look_at_best_scale(image)
+        scale, say = size[0] / image.shape[1], np.float32(0.5)
+        if _CLOSER * scale <= _scale_for(image, _MOST_PIXELS) and has_small_writing(output):
+            wider, (output, size) = output, self._look(image, _CLOSER * scale)
+            # The wider look has no say in writing that is too small for it.
+            heights = maps.UNIT * np.exp(output[maps.LOG_HEIGHT]) / (_CLOSER * self._line_height)
+            say = say * (2 * heights - 1).clip(0, 1)
+        else:
+            wider, _ = self._look(image, _WIDER * scale)
+        core = output[maps.CORE]
+        core += say * (cv2.resize(wider[maps.CORE], core.shape[::-1]) - core)
+        return output, size
 
     def _look_at_best_scale(self, image: Grey) -> _Look:
         """Each look tells the height of the writing, and so the scale for the next."""
