@@ -28,7 +28,7 @@ data:
   splice: 0.4         # the share of lines that are joined anew from their page's letters
   aligner: text       # finds those letters
   language_model: true  # learn one from the text, and mix it with the starting model's
-  texts: []           # plain text files that it learns from too, such as an edition
+  texts: []           # plain text files, such as an edition, for it and for spliced lines
   only_extents: false # learn where characters lie, from truth with glyphs, and leave the reading
 model:                # a starting model brings its own
   crop: straightened  # or masked, or box; a database brings its own

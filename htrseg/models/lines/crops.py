@@ -76,6 +76,8 @@ class Crops:
         view = Collage(image, sheet.cores[:0], height, random)
         page = layouts.MadeUpPage(view, lambda: self._any(random))
         (page.letter if random.random() < 0.5 else page.glossed)()
+        if len(view.cores) and random.random() < 0.5:
+            layouts.add_notes(view, lambda: self._any(random))
         return image, targets.draw(view.cores, side, side)
 
     def _any(self, random: np.random.Generator) -> Sheet:

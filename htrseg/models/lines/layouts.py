@@ -15,7 +15,7 @@ from htrseg.models.lines.collage import Collage, Pen, turning
 from htrseg.models.lines.sheets import Sheet
 from htrseg.page import Points
 
-_NOTE_ANGLES = (0.25, 0.25, 0.35, 0.15)
+_NOTE_ANGLES = (0.35, 0.35, 0.15, 0.15)
 
 AnySheet: TypeAlias = Callable[[], Sheet]
 
@@ -33,7 +33,7 @@ def add_glosses(view: Collage, sheet: Sheet) -> None:
 def add_notes(view: Collage, any_sheet: AnySheet) -> None:
     """Headings and marginal notes, of any size and direction, where there is room."""
     random, writing = view.random, view.cores[:, :2]
-    for _ in range(8):
+    for _ in range(12):
         # Step outward from the edge of the writing.
         outward = random.choice([(1, 0), (-1, 0), (0, 1), (0, -1)], p=[0.35, 0.35, 0.15, 0.15])
         some = writing[random.integers(len(writing), size=100)]
@@ -43,7 +43,7 @@ def add_notes(view: Collage, any_sheet: AnySheet) -> None:
             pen = Pen(any_sheet(), log_uniform(random, 0.5, 1.8), ink=_ink(random))
             upright = 90 * outward[0]
             angle = random.choice([upright, -upright, 0, random.uniform(-60, 60)], p=_NOTE_ANGLES)
-            angle, length = angle + random.normal(0, 2), pen.size * log_uniform(random, 1, 25)
+            angle, length = angle + random.normal(0, 7), pen.size * log_uniform(random, 2, 30)
             start = middle - turning(angle)[:, 0] * view.line_height * length / 2
             view.write(pen, start, length, angle, clearance=0.4 + 0.6 * pen.size)
 
