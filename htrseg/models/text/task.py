@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -91,8 +92,11 @@ class Task:
             assistants.segmenter(self._options.segmenter)
         if self._options.splice:
             assistants.aligner(self._options.aligner)
-        texts = [read_plain_text(Path(name)) for name in self._options.texts]
-        self._further = [line for text in texts for line in _as_lines(text)]
+        self._further_texts = [read_plain_text(Path(name)) for name in self._options.texts]
+
+    @cached_property
+    def _further(self) -> list[str]:
+        return [line for text in self._further_texts for line in _as_lines(text)]
 
     def prepare(self, example: Example) -> Prepared:
         page, scan, settings = example.page, example.scan, example.settings(self.settings)
