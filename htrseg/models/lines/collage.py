@@ -11,6 +11,7 @@ from htrseg.imaging import Grey
 from htrseg.models.lines import targets
 from htrseg.models.lines.sheets import Sheet
 from htrseg.page import Points
+from htrseg.raster import fill
 
 _GRAIN = 0.05  # darkness that is still paper; copied along, it would give a pasted line away
 _FAINTEST, _USUAL_INK = 0.15, 0.65  # darkness
@@ -63,8 +64,7 @@ class Collage:
         patch = self.image[top:bottom, left:right]
         if min(patch.shape) < 2:
             return 0
-        inside = np.zeros(patch.shape, np.uint8)
-        cv2.fillPoly(inside, [np.rint(outline - (left, top)).astype(np.int32)], [255])
+        inside = fill(np.zeros_like(patch), [outline - (left, top)])
         # Nothing is written on a dark surround, or over a picture.
         if not inside.any() or np.mean(patch[inside > 0] < 0.6 * self.image[::8, ::8].mean()) > 0.2:
             return 0
