@@ -59,14 +59,17 @@ class Crops:
         cores = targets.transformed(sheet.cores, np.column_stack([linear, shift]))
         cores = cores[((cores[:, :2] >= 0) & (cores[:, :2] < (width, height))).all(axis=1)]
         view = Collage(image, cores, zoom * self.line_height, random)
-        if len(cores) and zoom > 0.75 and random.random() < 0.3 * self.paste:
+        if len(cores) and zoom > 0.75 and random.random() < 0.4 * self.paste:
             layouts.add_glosses(view, sheet)
+        if len(cores) and not far and random.random() < 0.2 * self.paste:
+            layouts.add_close_notes(view, self._any(random) if random.random() < 0.5 else sheet)
         if len(cores) and not far and random.random() < 0.5 * self.paste:
             layouts.add_notes(view, lambda: self._any(random) if random.random() < 0.5 else sheet)
         return image, targets.draw(view.cores, width, height)
 
     def _made_up(self, random: np.random.Generator, side: int) -> Crop:
-        sheet, height = self._any(random), self.line_height * math.exp(random.normal(0, 0.24))
+        # Pages with small writing get a closer look.
+        sheet, height = self._any(random), self.line_height * math.exp(random.normal(0.1, 0.24))
         linear = np.eye(2) * self.line_height / sheet.line_height
         shift = side / 2 - linear @ sheet.cores[random.integers(len(sheet.cores)), :2]
         paper = paper_of(sheet.warped(linear, shift, (side, side), 255), 2 * self.line_height)

@@ -11,6 +11,7 @@ import numpy as np
 
 from htrseg.geometry import upward
 from htrseg.models.learning import log_uniform
+from htrseg.models.lines import targets
 from htrseg.models.lines.collage import Collage, Pen, turning
 from htrseg.models.lines.sheets import Sheet
 from htrseg.page import Points
@@ -22,12 +23,21 @@ AnySheet: TypeAlias = Callable[[], Sheet]
 
 def add_glosses(view: Collage, sheet: Sheet) -> None:
     """Between the lines that are there, as far as they leave room."""
-    random, rise = view.random, view.random.uniform(0.42, 0.62)
+    random, rise = view.random, view.random.uniform(0.38, 0.62)
     pen = _glossing(_small_pen(sheet, random))
     for host in view.cores[random.integers(len(view.cores), size=random.integers(2, 14))]:
         start = host[:2] + upward(host[2:4]) * view.line_height * random.normal(rise, 0.03)
-        angle = -np.degrees(np.arctan2(host[3], host[2]))
-        view.write(pen, start, log_uniform(random, 0.6, 6), angle, clearance=0.38)
+        view.write(pen, start, log_uniform(random, 0.5, 6), _angle(host[2:4]), clearance=0.33)
+
+
+def add_close_notes(view: Collage, sheet: Sheet) -> None:
+    """Small writing that starts where a line ends, and must not be taken for more of it."""
+    random, ends = view.random, targets.last_points(view.cores)
+    pen = _small_pen(sheet, random)
+    for host in ends[random.integers(len(ends), size=random.integers(1, 6))]:
+        step = host[2:4] * log_uniform(random, 0.3, 1.2) + upward(host[2:4]) * random.normal(0, 0.2)
+        start = host[:2] + step * view.line_height
+        view.write(pen, start, log_uniform(random, 1.5, 6), _angle(host[2:4]), clearance=0.28)
 
 
 def add_notes(view: Collage, any_sheet: AnySheet) -> None:
@@ -63,15 +73,16 @@ class MadeUpPage:
         random = self._random
         pen = Pen(self._any_sheet(), stretch=log_uniform(random, 0.9, 1.8), ink=_ink(random))
         pitch, length = log_uniform(random, 0.8, 2.2), random.uniform(8, 24)
+        gap = log_uniform(random, 0.4, 1.5) if random.random() < 0.5 else 0
         while self._y < self._height:
-            if (kind := random.random()) < 0.25:
+            if (kind := random.random()) < 0.2:
                 self._letterhead()
-            elif kind < 0.7:
+            elif kind < 0.55:
                 self._lone_words(pen)
             else:
                 for rest in range(random.integers(2, 7))[::-1]:
                     share = 1 if rest else log_uniform(random, 0.1, 1)
-                    self._write(pen, self._left + abs(random.normal(0, 0.5)), length * share, 0, 1)
+                    self._sprawl(pen, self._left + abs(random.normal(0, 0.5)), length * share, gap)
                     self._y += pitch * random.uniform(0.92, 1.08)
 
     def glossed(self) -> None:
@@ -86,17 +97,29 @@ class MadeUpPage:
             end = self._left + self._write(pen, self._left, length)
             x, right = self._left + random.exponential(spacing), max(right, end)
             while x < end - 0.5:
-                room = min(log_uniform(random, 0.6, 7), end + 2 - x)
+                room = min(log_uniform(random, 0.5, 7), end + 2 - x)
                 x += self._write(_glossing(small), x, room, random.normal(rise, 0.025), 1)
-                x += 1 + random.exponential(spacing)
+                x += 0.7 + random.exponential(spacing)
             self._y += pitch
         for on_left in (True, False):
-            width, gap = random.uniform(2, 8), log_uniform(random, 0.5, 2)
+            width, gap = random.uniform(2, 8), log_uniform(random, 0.25, 2)
             self._y = random.uniform(-1, self._height)
             while self._y < self._height:
                 x = self._left - gap - width if on_left else right + gap
                 self._block(small, x, width, int(log_uniform(random, 1, 12)), centred=False)
                 self._y += random.uniform(1, 8)
+
+    def _sprawl(self, pen: Pen, x: float, length: float, gap: float) -> None:
+        """One line. With a gap, its words stand about so far apart, and go up and down."""
+        random, view, end, rise = self._random, self._view, x + length, 0.0
+        start = len(view.cores)
+        while x < end - 0.5:
+            room = log_uniform(random, 2, 7) if gap else length
+            written = self._write(pen, x, room, rise, 2 if gap else 1)
+            if not (written and gap):
+                break
+            x, rise = x + written + gap * random.uniform(0.6, 1.4), random.normal(0.7 * rise, 0.06)
+        view.cores = targets.bridged(view.cores, start, view.line_height)
 
     def _letterhead(self) -> None:
         random, top, bottom = self._random, self._y, self._y
@@ -134,12 +157,16 @@ class MadeUpPage:
 
 def _small_pen(sheet: Sheet, random: np.random.Generator) -> Pen:
     size, stretch = log_uniform(random, 0.36, 0.72), log_uniform(random, 0.9, 1.3)
-    return Pen(sheet, size, stretch, random.uniform(0.55, 1.3))
+    return Pen(sheet, size, stretch, random.uniform(0.45, 1.3))
 
 
 def _glossing(pen: Pen) -> Pen:
     """A true gloss's outline fills the gap between the lines, however small its letters."""
-    return replace(pen, looseness=pen.size**-0.5)
+    return replace(pen, looseness=pen.size**-0.4)
+
+
+def _angle(along: Points) -> float:
+    return -float(np.degrees(np.arctan2(along[1], along[0])))
 
 
 def _ink(random: np.random.Generator) -> float:

@@ -45,11 +45,11 @@ class LineNetwork(Pyramid):
         self.levels = nn.Sequential(*stages) if levels else None
         self.head_levels = nn.Conv2d(by4, 4 * len(LEVEL_MAPS), 1) if levels else None
 
-    def forward(self, images: Tensor) -> Tensor:
+    def forward(self, images: Tensor, levels: bool = True) -> Tensor:
         """Grey images (B, H, W), with sides multiples of 32, to maps (B, C, H / 2, W / 2)."""
         merged = self.merged(images[:, None] / 64 - 2.5)
         output = self.head(self.up[-1](merged))
-        if self.levels and self.head_levels:
+        if levels and self.levels and self.head_levels:
             output = torch.cat([output, self.head_levels(self.levels(merged.detach()))], dim=1)
         return functional.pixel_shuffle(output, 2)
 

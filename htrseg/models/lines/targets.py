@@ -85,11 +85,35 @@ def some_words(
     start = random.choice(starts[: max(1, starts.searchsorted(len(line) - count))])
     end = ends[(ends > start + count / 2) & (ends <= start + count)].max(initial=0)
     words = line[max(0, start - 1) : (end or start + count) + 1].copy()
-    ahead = np.linalg.norm(words[:, _POINT] - words[0, _POINT], axis=1)
-    inset = min(maps.CORE_INSET * words[0, _BAND], ahead[-1] / 4)
-    words[:, _FROM_END] = np.minimum(ahead, ahead[-1] - ahead) - inset
+    words[:, _FROM_END] = _from_ends(words)
     words[:, _ROW], words[:, [_OPENS, _CLOSES]] = 0, np.nan
     return words
+
+
+def _from_ends(line: NDArray[np.float32]) -> NDArray[np.float32]:
+    ahead: NDArray[np.float32] = np.linalg.norm(line[:, _POINT] - line[0, _POINT], axis=1)
+    inset = min(maps.CORE_INSET * line[0, _BAND], ahead[-1] / 4)
+    return np.minimum(ahead, ahead[-1] - ahead) - inset
+
+
+def last_points(table: NDArray[np.float32]) -> NDArray[np.float32]:
+    return table[np.diff(table[:, _LINE], append=0) != 0]
+
+
+def bridged(table: NDArray[np.float32], start: int, page_height: float) -> NDArray[np.float32]:
+    """With the lines from that row on made into one, which runs on across the gaps between them."""
+    first, *rest = np.split(table[start:], np.flatnonzero(np.diff(table[start:, _LINE])) + 1)
+    if not rest:
+        return table
+    line = first.copy()
+    for piece in rest:
+        steps = math.dist(line[-1, _POINT], piece[0, _POINT]) * _POINTS_PER_HEIGHT / page_height
+        bridge = np.linspace(line[-1], piece[0], int(steps) + 2, dtype=np.float32)
+        bridge[:, _GAP] = 1
+        line = np.vstack([line, bridge, piece])
+    line[:, _LINE], line[:, _FROM_END] = first[0, _LINE], _from_ends(line)
+    line[:, _WEIGHT] = _weight(math.dist(line[0, _POINT], line[-1, _POINT]), page_height)
+    return np.vstack([table[:start], line])
 
 
 def outline(line: NDArray[np.float32]) -> NDArray[np.float64]:

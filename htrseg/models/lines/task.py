@@ -130,8 +130,7 @@ class Task:
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
         images = degrade(batch["images"], self._options.augment, stroke=0.6)
-        learned = len(maps.MAPS) if self._options.learn == "lines" else None
-        return line_loss(network(images)[:, :learned], batch["targets"])
+        return line_loss(network(images, self._options.learn != "lines"), batch["targets"])
 
     def count(self, engine: Engine, example: Example) -> LineCounts:
         return count_found(LineSegmenter(engine, self.settings), example)
