@@ -65,6 +65,18 @@ def test_nothing_is_written_over_writing_or_on_a_dark_surround(sheet):
     assert (view.image == before).all() and len(lines_of(view)) == 1
 
 
+def test_bridged_words_are_one_line_from_the_first_to_the_last(sheet):
+    view = blank(sheet, 0)
+    view.write(Pen(sheet), np.array([50.0, 100]), 3, 0)
+    start = len(view.cores)
+    for x in (50.0, 140.0, 230.0):  # a word of 50 pixels each
+        view.write(Pen(sheet), np.array([x, 200]), 3, 0)
+    assert len(lines_of(view)) == 4
+    view.cores = targets.bridged(view.cores, start, 20)
+    _, line = lines_of(view)
+    assert line.baseline[[0, -1], 0] == pytest.approx([50, 280], abs=5)
+
+
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("kind", ["letter", "glossed"])
 def test_a_made_up_page_has_ink_in_its_lines_and_nowhere_else(sheet, kind, seed):

@@ -1,4 +1,4 @@
-"""Targets, decoding and model files, without trained weights."""
+"""Decoding text, and model files, without trained weights."""
 
 import json
 from dataclasses import replace
@@ -16,61 +16,17 @@ from htrseg.imaging import load_image
 from htrseg.models.engine import OnnxEngine, open_engine, resolve_devices
 from htrseg.models.files import bundled_models, model_path
 from htrseg.models.interfaces import Use
-from htrseg.models.lines import maps, targets
-from htrseg.models.lines.decoding import decode, writing_height
-from htrseg.models.lines.levels import Levels
 from htrseg.models.registry import load_recognizer, load_segmenter
 from htrseg.models.slots import Slots, reading
 from htrseg.models.text.decoding import guessed_extents, peaks
 from htrseg.ribbon import ribbons
 
 
-def level_line(left, right, y):
-    polygon = np.array([[left, y - 15], [right, y - 15], [right, y + 7], [left, y + 7]], float)
-    return Line(polygon=polygon, baseline=np.array([[left, y], [right, y]], float))
-
-
-@pytest.mark.parametrize("degrees", [0, 30, 90, 180, 250])
-def test_perfect_maps_decode_to_the_true_lines(degrees):
-    # The first two touch end to end, as table cells do.
-    lines = [level_line(-150, 0, 0), level_line(0, 150, 0), level_line(-150, 150, 22)]
-    c, s = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    matrix = np.array([[c, -s, 200], [s, c, 200]])
-    cores = targets.transformed(
-        targets.core_points(ribbons(lines), 22, [True, False, False], [Levels()] * 3), matrix
-    )
-    output = targets.draw(cores, 400, 400).astype(np.float32)
-    output[[maps.CORE, maps.ROW]] = 10 * output[[maps.CORE, maps.ROW]] - 5
-    found = decode(output)
-    assert len(found) == 3 and sum(line.in_row for line in found) == 1
-    assert writing_height(output) == pytest.approx(22, rel=0.01)
-    for line in lines:
-        polygon, ends = (p @ matrix[:, :2].T + 200 for p in (line.polygon, line.baseline))
-        best = min(found, key=lambda other: np.abs(other.baseline[[0, -1]] - ends).max())
-        assert best.baseline[[0, -1]] == pytest.approx(ends, abs=3)
-        assert bounds(best.polygon) == pytest.approx(bounds(polygon), abs=3)
-
-
-def test_perfect_maps_decode_to_the_true_words_and_paragraphs():
-    lines = [level_line(40, 340, y) for y in (60, 85, 110)]
-    words = np.array([[0, 90, -4, 12], [100, 200, 0, 8], [212, 300, 0, 14]], float)
-    ends = [(True, False), (False, True), (True, True)]
-    levels = [Levels(words[:, :2], words, *both) for both in ends]
-    cores = targets.core_points(ribbons(lines), 22, [False] * 3, levels)
-    output = np.nan_to_num(targets.draw(cores, 400, 160).astype(np.float32))
-    logits = [maps.CORE, maps.ROW, maps.GAP, maps.OPENS, maps.CLOSES]
-    output[logits] = 10 * output[logits] - 5
-    first, second, third = decode(output, ["word", "paragraph"])
-    assert first.paragraph == second.paragraph != third.paragraph
-    expected = [(40, 48, 130, 64), (140, 52, 240, 60), (252, 46, 340, 60)]
-    found = np.array([bounds(word.polygon) for word in first.words])
-    assert found == pytest.approx(np.array(expected), abs=4.1)
-
-
 def test_ctc_decoding_by_hand():
     alphabet, path = " ae\u0301", [1, 0, 2, 2, 0, 2, 0, 1, 0, 1, 0, 0, 3, 4, 0, 1]
     probabilities = np.where(np.eye(5)[path], 0.8, 0.05)
-    (ribbon,) = ribbons([level_line(100, 260, 50)])
+    polygon = np.array([[100, 35], [260, 35], [260, 57], [100, 57]], float)
+    (ribbon,) = ribbons([Line(polygon=polygon, baseline=np.array([[100, 50], [260, 50]], float))])
     frames, chances = peaks(np.log(probabilities))
     extents = guessed_extents(10 * frames + 5.0, chances.argmax(axis=1) > 0, ribbon)
     read = reading(Slots(alphabet, chances, extents, ribbon, corner=np.array([999, 999])))
