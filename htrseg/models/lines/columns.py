@@ -8,6 +8,7 @@ from htrseg.page import Points
 _SURE, _BEYOND_DOUBT = 0.7, 0.9
 _REACH, _SLACK = 8, 0.6  # in line heights: up and down, and sideways
 _AT_EDGE, _STUB, _FEWEST_STUBS = 0.3, 0.35, 4  # line heights; usual lengths; lines
+_AFTER_A_SPACE = 0.7  # line heights from the edge, where that has cut a stub between two words
 _DOUBT_LEFT, _MOST_WITNESSES = 0.75, 3
 
 
@@ -37,5 +38,5 @@ def of_facing_page(ends: Points, height: float, width: float) -> NDArray[np.bool
     for gaps in (x[:, 0], width - x[:, 1]):
         cut = gaps < _AT_EDGE * height
         if cut.sum() >= _FEWEST_STUBS and short[cut].all():
-            stubs |= cut
+            stubs |= short & (gaps < _AFTER_A_SPACE * height)
     return stubs
