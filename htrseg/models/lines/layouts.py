@@ -41,7 +41,7 @@ def add_close_notes(view: Collage, sheet: Sheet) -> None:
 
 
 def add_notes(view: Collage, any_sheet: AnySheet) -> None:
-    """Headings and marginal notes, of any size and direction, where there is room."""
+    """Headings, folio numbers and notes of any size and direction, where there is room."""
     random, writing = view.random, view.cores[:, :2]
     for _ in range(12):
         # Step outward from the edge of the writing.
@@ -54,6 +54,8 @@ def add_notes(view: Collage, any_sheet: AnySheet) -> None:
             upright = 90 * outward[0]
             angle = random.choice([upright, -upright, 0, random.uniform(-60, 60)], p=_NOTE_ANGLES)
             angle, length = angle + random.normal(0, 7), pen.size * log_uniform(random, 2, 30)
+            if random.random() < 0.3:  # a letter or two
+                angle, length = random.normal(0, 5), pen.size * log_uniform(random, 0.5, 1.5)
             start = middle - turning(angle)[:, 0] * view.line_height * length / 2
             view.write(pen, start, length, angle, clearance=0.4 + 0.6 * pen.size)
 
