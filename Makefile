@@ -1,4 +1,6 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
+# kraken installs on no later Python.
+KRAKEN_PYTHON ?= python3.13
 VENV ?= .venv
 BIN = $(VENV)/bin
 CORPUS ?= ../shared/corpus
@@ -112,7 +114,7 @@ $(BIN)/pytest: pyproject.toml
 	touch $@
 
 $(KRAKEN)/bin/kraken:
-	$(PYTHON) -m venv $(KRAKEN)
+	$(KRAKEN_PYTHON) -m venv $(KRAKEN)
 	$(KRAKEN)/bin/pip install kraken==7.1.1
 
 $(PPOCR)/bin/rapidocr:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from htrseg.page import Line, Points
 from htrseg.raster import fill
 from htrseg.ribbon import CELL, Ribbon, ribbons, straighten
 
-CropKind: TypeAlias = Literal["straightened", "masked", "box"]
+CropKind = Literal["straightened", "masked", "box"]
 
 MARGIN = 1.2
 """The height of a straightened cut, in line heights."""

@@ -8,13 +8,12 @@ that only steer the algorithm are gone.
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 from htrseg.characters import characters_of
 
 CONTROLS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
-Order: TypeAlias = list[tuple[int, bool]]
+type Order = list[tuple[int, bool]]
 """Each character's place in the other order, and whether it stands in a run from right to left."""
 
 _NO_CONTROLS = dict.fromkeys(map(ord, CONTROLS))

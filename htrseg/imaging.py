@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,11 @@ from htrseg.places import label, page_path, real_file, split_page
 if TYPE_CHECKING:
     from htrseg.pdf_pages import PdfPage
 
-Grey: TypeAlias = NDArray[np.uint8]
+type Grey = NDArray[np.uint8]
 """(H, W), 0 is black."""
-Colour: TypeAlias = NDArray[np.uint8]
+type Colour = NDArray[np.uint8]
 """(H, W, 3), red first."""
-Mask: TypeAlias = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 """(H, W), true on ink."""
 
 IMAGE_SUFFIXES = (
@@ -141,7 +141,7 @@ def portable_image(path: Path, suffix: str) -> bytes:
 
 
 @contextmanager
-def _opened(path: str | Path | BinaryIO) -> Iterator["Image.Image | PdfPage"]:
+def _opened(path: str | Path | BinaryIO) -> Iterator[Image.Image | PdfPage]:
     path = Path(path) if isinstance(path, str) else path
     try:
         if isinstance(path, Path) and is_pdf(path):

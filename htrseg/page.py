@@ -5,12 +5,12 @@ Coordinates are (x, y) from the top left corner of the upright image. Lists are 
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Points: TypeAlias = NDArray[np.float64]
+type Points = NDArray[np.float64]
 """(N, 2). N is 0 where a file gives no geometry."""
 
 

@@ -31,7 +31,7 @@ def count_pages(path: Path) -> int:
 
 
 @contextmanager
-def open_page(path: Path, number: int | None) -> Iterator["PdfPage"]:
+def open_page(path: Path, number: int | None) -> Iterator[PdfPage]:
     with _document(path) as document:
         if number is None and len(document) > 1:
             raise InputError(f"this PDF has {len(document)} pages, where one image is needed")

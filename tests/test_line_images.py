@@ -61,7 +61,7 @@ def test_the_reading_rights_lines_that_the_segmenter_has_upside_down(truth):
 
         def candidates(self, scan):
             bare = [Line(polygon=line.polygon, baseline=line.baseline) for line in truth.lines]
-            return [*map(_turned, bare, ribbons(bare))]
+            return [*map(_turned, bare, ribbons(bare), strict=True)]
 
         def select(self, candidates, thresholds):
             return candidates

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -25,6 +26,7 @@ TINY = {
         "model.context_blocks=1",
         "data.crop=256",
         "data.paste=2",
+        "optimiser.scratch_rate=0.05",  # so that nine steps gain more than batches differ
     ],
     "text": ["model.widths=[4,8,8,16]", "model.blocks=1", "data.batch_pixels=2000"],
 }
@@ -120,7 +122,8 @@ class Interrupter(htrseg.Observer):
 def test_a_resumed_run_ends_with_the_weights_of_an_undisturbed_one(recipe, pages, tmp_path):
     changes = [*TINY[recipe], "validations=2"]
     settings = {"data": pages, "scratch": True, "epochs": 3, "seed": 5, "device": "cpu"}
-    htrseg.train(recipe, output=tmp_path / "whole", changes=changes, **settings)
+    # Nor may it matter which process prepares the batches.
+    htrseg.train(recipe, output=tmp_path / "whole", changes=[*changes, "loaders=1"], **settings)
     with pytest.raises(KeyboardInterrupt):
         htrseg.train(
             recipe, output=tmp_path / "cut", changes=changes, observer=Interrupter(), **settings
@@ -246,6 +249,8 @@ def test_further_text_is_written_in_the_pages_hand(tmp_path):
     page = task.prepare(
         Example(htrseg.read(DEMO_PAGE.with_suffix(".xml")), Scan(load_image(DEMO_PAGE)))
     )
-    draw, alphabet = task.sampler([page.samples], [1]), task.settings["alphabet"]
+    # Where loader processes are not forked, they get such a copy.
+    draw = pickle.loads(pickle.dumps(task.sampler([page.samples], [1])))
+    alphabet = task.settings["alphabet"]
     labels = np.concatenate([draw(np.random.default_rng(seed))["labels"] for seed in range(3)])
     assert "".join(alphabet[label - 1] for label in labels).count("tenth hornet") >= 5

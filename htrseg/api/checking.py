@@ -70,7 +70,7 @@ class Findings:
             "faults": [asdict(fault) for fault in self.faults],
         }
 
-    def add(self, other: "Findings") -> None:
+    def add(self, other: Findings) -> None:
         self.pages, self.lines = self.pages + other.pages, self.lines + other.lines
         self.characters += other.characters
         self.statuses += other.statuses

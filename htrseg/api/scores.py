@@ -3,17 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from htrseg.formats.inputs import PageSource
 from htrseg.formats.journal import Failure
 from htrseg.metrics.counts import Counts
 
-AnyCounts = TypeVar("AnyCounts", bound=Counts)
-
 
 @dataclass
-class Scores(Generic[AnyCounts]):
+class Scores[AnyCounts: Counts]:
     kind: type[AnyCounts]
     settings: dict[str, Any]
     """How it was measured."""

@@ -12,7 +12,7 @@ from htrseg.api.grounding_scoring import evaluate_grounding
 from htrseg.api.ink_scoring import evaluate_ink
 from htrseg.api.loading import Crew
 from htrseg.api.paths import Inputs, PathName, as_paths
-from htrseg.api.scores import AnyCounts, Scores
+from htrseg.api.scores import Scores
 from htrseg.api.tallying import note_training, pair_up, tally
 from htrseg.batch.options import Options
 from htrseg.errors import InputError
@@ -22,6 +22,7 @@ from htrseg.formats.masks import Ink
 from htrseg.formats.status import with_status
 from htrseg.formats.truth import Pair, find_predictions, find_truth
 from htrseg.metrics import LineCounts, Normalization, TextCounts, count_lines, count_text
+from htrseg.metrics.counts import Counts
 from htrseg.metrics.matching import FOUND_IOU
 from htrseg.metrics.panoptic import PanopticCounts, count_panoptic
 from htrseg.metrics.published import (
@@ -35,7 +36,7 @@ from htrseg.page import Page
 if TYPE_CHECKING:
     from htrseg.api.steps import Steps
 
-Metric = Callable[[Page, Page], AnyCounts]
+type Metric[AnyCounts: Counts] = Callable[[Page, Page], AnyCounts]
 
 
 def cer(
@@ -122,7 +123,7 @@ def text_metric(protocol: Procedure, form: Normalization = "NFC") -> tuple[Any, 
     )
 
 
-def find_pairs(
+def find_pairs[AnyCounts: Counts](
     scores: Scores[AnyCounts], truth: Inputs, predicted: PathName | None, options: Options
 ) -> Sequence[Pair]:
     """This shard's pairs. What has no partner is noted in the scores."""
@@ -151,11 +152,11 @@ def _has_lines_but_no_text(pairs: Sequence[Pair]) -> bool:
     return has_lines
 
 
-def _score(
+def _score[AnyCounts: Counts](
     scores: Scores[AnyCounts],
     pairs: Sequence[Pair],
     metric: Metric[AnyCounts],
-    steps: "Steps | None",
+    steps: Steps | None,
     options: Options,
 ) -> Scores[AnyCounts]:
     workers, threads = options.light_workers(len(pairs)), 1
@@ -168,8 +169,8 @@ def _score(
     return scores
 
 
-def _start(
-    metric: Metric[AnyCounts], steps: "Steps | None", threads: int, device: str
+def _start[AnyCounts: Counts](
+    metric: Metric[AnyCounts], steps: Steps | None, threads: int, device: str
 ) -> Callable[[Pair], tuple[AnyCounts, list[str]]]:
     loaded = steps.load(device, threads) if steps else None
 
@@ -198,5 +199,5 @@ def _prediction(pair: Pair, truth: Page) -> Page:
     return page
 
 
-def _as_missed(metric: Metric[AnyCounts], pair: Pair) -> AnyCounts:
+def _as_missed[AnyCounts: Counts](metric: Metric[AnyCounts], pair: Pair) -> AnyCounts:
     return metric(read_markup(pair.truth), Page())

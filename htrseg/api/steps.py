@@ -100,7 +100,7 @@ class Steps:
         files["base"] = model_path(self.base) if self.base else None
         return vars(self) | {role: file_digest(path) for role, path in files.items() if path}
 
-    def load(self, device: str, threads: int = 1) -> "LoadedSteps":
+    def load(self, device: str, threads: int = 1) -> LoadedSteps:
         use = Use(device, threads, self.base, self.protocol, words=self.recognizer is None)
         reader_use = Use(
             device, threads, protocol=self.protocol, language_model=self.language_model

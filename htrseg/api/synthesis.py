@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from htrseg.synth.fonts import BUNDLED, Font, by_family, characters, find_fonts
 from htrseg.synth.settings import PageSettings, StringSettings
 from htrseg.synth.texts import BundledText, Text, read_text
 
-Style: TypeAlias = Literal["pages", "strings"]
+Style = Literal["pages", "strings"]
 
 MOST_IMAGES = 1_000_000
 _IMAGES_A_WORKER = 10

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from htrseg import zips
-from htrseg.api.scores import AnyCounts, Scores
+from htrseg.api.scores import Scores
 from htrseg.batch.options import Options, Progress
 from htrseg.batch.pool import Failed, Task, attempt, map_items
 from htrseg.batch.runner import failure_of
@@ -13,11 +13,12 @@ from htrseg.errors import InputError
 from htrseg.formats.inputs import PageSource
 from htrseg.formats.journal import models_behind
 from htrseg.formats.truth import Pair, pair_pages
+from htrseg.metrics.counts import Counts
 from htrseg.models.registry import trained_on
 from htrseg.places import is_there
 
 
-def pair_up(
+def pair_up[AnyCounts: Counts](
     scores: Scores[AnyCounts],
     truth: Sequence[PageSource],
     predictions: Sequence[PageSource],
@@ -43,7 +44,7 @@ def pair_up(
     return options.share(pairs)
 
 
-def tally(
+def tally[AnyCounts: Counts](
     scores: Scores[AnyCounts],
     pairs: Sequence[Pair],
     task: Task[Pair, tuple[AnyCounts, list[str]]],
@@ -69,7 +70,9 @@ def tally(
             progress.advance()
 
 
-def note_training(scores: Scores[AnyCounts], pairs: Sequence[Pair], models: Iterable[Path]) -> None:
+def note_training[AnyCounts: Counts](
+    scores: Scores[AnyCounts], pairs: Sequence[Pair], models: Iterable[Path]
+) -> None:
     """The pages that these models, or those behind the predictions, have learned from."""
     names = {pair.image: pair.truth.name for pair in pairs if pair.image and is_there(pair.image)}
     seen: set[Path] = set()

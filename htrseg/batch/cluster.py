@@ -20,7 +20,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from htrseg.batch.pool import Pool, page_seconds
-from htrseg.batch.worker import Failed, Item, Result, Task, cause_of
+from htrseg.batch.worker import Failed, Task, cause_of
 from htrseg.errors import InputError
 
 ITEMS_PER_THREAD = 2
@@ -39,13 +39,13 @@ class _Order:
     patience: float
 
 
-def map_on_cluster(
+def map_on_cluster[Item, Result](
     task: Task[Item, Result],
     items: Sequence[Item],
     device: str,
     address: str,
     tell: Callable[[str], None],
-) -> Generator[tuple[Item, Result | Failed], None, None]:
+) -> Generator[tuple[Item, Result | Failed]]:
     """As `map_items`. Workers may come and go meanwhile."""
     order = _Order(secrets.token_hex(8), pickle.dumps(task), device, page_seconds())
     with _connect(address) as client:
@@ -70,9 +70,9 @@ def _connect(address: str) -> Any:
         raise InputError(f"--scheduler {address}: no Dask scheduler answers ({error})") from error
 
 
-def _map(
+def _map[Item](
     client: Any, order: _Order, items: Sequence[Item], tell: Callable[[str], None]
-) -> Generator[tuple[Item, Any], None, None]:
+) -> Generator[tuple[Item, Any]]:
     flying: dict[Any, Item] = {}
     landed: SimpleQueue[Any] = SimpleQueue()
     waiting, left, threads, counted = iter(items), len(items), -1, -math.inf

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from htrseg.batch.machine import default_workers
 from htrseg.batch.pool import LIGHT_PAGES_PER_WORKER
 from htrseg.errors import InputError
-
-Item = TypeVar("Item")
 
 
 class Progress:
@@ -55,7 +52,7 @@ class Options:
     def image_folder(self) -> Path | None:
         return Path(self.images) if self.images else None
 
-    def share(self, items: Sequence[Item]) -> Sequence[Item]:
+    def share[Item](self, items: Sequence[Item]) -> Sequence[Item]:
         """Every N-th, so that each shard gets some of every volume."""
         index, count = self.shard
         return items[index - 1 :: count]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from htrseg.errors import InputError
 from htrseg.formats.atomic import write_atomically
@@ -19,8 +19,6 @@ from htrseg.places import real_file
 
 _DRAFTS = f".{'[0-9a-f]' * 16}.tmp"
 _TRIES = 3
-
-Result = TypeVar("Result")
 
 
 class State(Enum):
@@ -111,7 +109,7 @@ class OutputFolder:
             despite_sweeps(write_atomically, self.path / record.output, files[record.output])
 
 
-def despite_sweeps(write: Callable[..., Result], *arguments: Any) -> Result:
+def despite_sweeps[Result](write: Callable[..., Result], *arguments: Any) -> Result:
     """A shard that starts at this moment may sweep the temporary file away."""
     for _ in range(_TRIES - 1):
         with suppress(FileNotFoundError):

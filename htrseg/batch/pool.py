@@ -15,7 +15,7 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from htrseg.batch.machine import free_memory, one_thread, worker_bytes
-from htrseg.batch.worker import Failed, Item, Result, Task, Worker, attempt, cause_of
+from htrseg.batch.worker import Failed, Task, Worker, attempt, cause_of
 from htrseg.errors import InputError
 
 __all__ = ["Failed", "Pool", "Task", "attempt", "cause_of", "map_in_order", "map_items"]
@@ -39,13 +39,13 @@ def page_seconds() -> float:
     raise InputError(f"{_PATIENCE} must be a number above 0, not {asked!r}")
 
 
-def map_items(
+def map_items[Item, Result](
     task: Task[Item, Result],
     items: Sequence[Item],
     workers: Sequence[str],
     *,
     extra_bytes: Callable[[Item], int] = lambda _: 0,
-) -> Generator[tuple[Item, Result | Failed], None, None]:
+) -> Generator[tuple[Item, Result | Failed]]:
     """Each item with its outcome, as they finish. `workers` has one device for each worker.
 
     A single item is done in this process, where nothing guards against a crash or a hang.
@@ -62,9 +62,9 @@ def map_items(
             yield from pool.map(items, extra_bytes)
 
 
-def map_in_order(
+def map_in_order[Item, Result](
     task: Task[Item, Result], items: Sequence[Item], workers: Sequence[str]
-) -> Generator[tuple[Item, Result | Failed], None, None]:
+) -> Generator[tuple[Item, Result | Failed]]:
     """As `map_items`, for distinct items, in their own order whichever worker finishes first."""
     waiting, early = deque(items), {}
     with closing(map_items(task, items, workers)) as outcomes:
@@ -93,9 +93,9 @@ class Pool:
         self._duties: dict[Worker, _Duty] = {}
         self._false_starts = 0
 
-    def map(
+    def map[Item](
         self, items: Sequence[Item], extra_bytes: Callable[[Item], int] = lambda _: 0
-    ) -> Generator[tuple[Item, Any], None, None]:
+    ) -> Generator[tuple[Item, Any]]:
         waiting = deque(range(len(items)))
 
         @cache
@@ -161,7 +161,7 @@ class Pool:
     def _receive(self, worker: Worker, duty: _Duty) -> Any:
         try:
             outcome = worker.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             fate = self._dismiss(worker)
             self._false_starts += not duty.ready
             if self._false_starts > FALSE_STARTS_PER_WORKER * self._devices.total():

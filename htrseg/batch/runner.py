@@ -110,7 +110,7 @@ def run(
 
 def _outcomes(
     command: Command, jobs: Sequence[Job], devices: Sequence[str], options: Options
-) -> Generator[tuple[Job, Product | Failed], None, None]:
+) -> Generator[tuple[Job, Product | Failed]]:
     task = partial(_start, command.task)
     if options.scheduler:
         return map_on_cluster(task, jobs, devices[0], options.scheduler, options.progress.tell)

@@ -11,15 +11,12 @@ from dataclasses import dataclass
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from htrseg.batch.machine import one_thread
 from htrseg.errors import InputError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-Task = Callable[[str], Callable[[Item], Result]]
+type Task[Item, Result] = Callable[[str], Callable[[Item], Result]]
 """Given a device, loads what it needs and returns the work for one item. It can be pickled."""
 
 _SECONDS_TO_DIE = 2
@@ -37,7 +34,7 @@ def cause_of(error: BaseException) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
-def attempt(work: Callable[[Item], Result], item: Item) -> Result | Failed:
+def attempt[Item, Result](work: Callable[[Item], Result], item: Item) -> Result | Failed:
     try:
         return work(item)
     except Exception as error:

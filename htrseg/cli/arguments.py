@@ -122,7 +122,7 @@ def running(
     status: list[str] | None = None,
     scheduler: str | None = None,
     package: str | None = None,
-) -> Iterator["Options"]:
+) -> Iterator[Options]:
     """The options of a run that shows its progress."""
     from htrseg.batch.options import Options
     from htrseg.cli.progress import ShownProgress

@@ -36,7 +36,7 @@ def check(
     raise Exit(exit_status(sum(fault.fatal for fault in findings.faults), findings.pages))
 
 
-def _print(findings: "Findings", list_rare: bool) -> None:
+def _print(findings: Findings, list_rare: bool) -> None:
     from htrseg.api.checking import RARE
     from htrseg.models.ctc import shown
 

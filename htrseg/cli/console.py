@@ -40,7 +40,7 @@ def exit_status(failed: int, succeeded: int) -> int:
     return 0 if not failed else 1 if succeeded else 2
 
 
-def finish(report: "Report", output: Path) -> None:
+def finish(report: Report, output: Path) -> None:
     """Sums up a run, whose failures were named as they happened."""
     if report.corrected:
         pages = counted(len(report.corrected), "page")

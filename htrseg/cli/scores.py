@@ -33,7 +33,7 @@ _PAGE_LISTS = {
 
 
 def print_scores(
-    scores: "Scores[Any]",
+    scores: Scores[Any],
     columns: Mapping[str, str],
     method: str,
     as_json: bool,
@@ -55,7 +55,7 @@ def print_scores(
     end_with_omissions(scores, result)
 
 
-def end_with_omissions(scores: "Scores[Any]", result: Mapping[str, Any]) -> None:
+def end_with_omissions(scores: Scores[Any], result: Mapping[str, Any]) -> None:
     for fate, cases in (("Left out", _LEFT_OUT), ("Counted as wrong", _WRONG)):
         for key, (noun, reason) in cases.items():
             if result.get(key):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import TypeVar
 
 from htrseg import zips
 from htrseg.errors import InputError
@@ -26,8 +25,6 @@ MASK_MARK = re.compile(r"[_-](gt|estgt|mask)$", re.IGNORECASE)
 """How the stem of a mask ends that lies beside its image."""
 PACKAGE_FILES = {"escriptorium": "escriptorium.zip", "escriptorium-alto": "escriptorium-alto.zip"}
 """The zips that a run writes. They repeat the pages that lie beside them."""
-
-AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +51,7 @@ def is_json(path: Path) -> bool:
     return path.name.lower().endswith(JSON_SUFFIXES)
 
 
-def without(names: frozenset[str], folder: AnyPath) -> AnyPath:
+def without[AnyPath: PurePath](names: frozenset[str], folder: AnyPath) -> AnyPath:
     return type(folder)(*(part for part in folder.parts if part.lower() not in names))
 
 

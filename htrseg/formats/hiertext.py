@@ -145,7 +145,7 @@ def _shape(values: dict[str, Any]) -> dict[str, Any]:
     if (vertices := _get(values, "vertices", list)) and vertices != _NOWHERE:
         try:
             shape["polygon"] = np.array(vertices, float).reshape(len(vertices), 2)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             shape["polygon"] = np.array(np.nan)
         if not np.isfinite(shape["polygon"]).all():
             raise InputError(f'"vertices" must be [x, y] pairs, not {json.dumps(vertices)[:60]}')

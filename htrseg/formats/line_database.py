@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from htrseg.geometry import box_outline
 from htrseg.imaging import Grey, Scan, load_image
 from htrseg.page import Line, Page, Region
 
-Keys: TypeAlias = Literal["stem", "index"]
+Keys = Literal["stem", "index"]
 
 FORMAT_VERSION = 1
 DATA_FILE = "data.mdb"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -22,7 +22,7 @@ from htrseg.formats.journal import sources_of
 from htrseg.formats.names import plan_names
 from htrseg.imaging import Mask, is_pdf, load_image
 
-Ink: TypeAlias = Literal["white", "black"]
+Ink = Literal["white", "black"]
 
 _UNFINISHED = "labels"  # where the line study keeps masks that are not yet fused
 _POLLED_MASKS = 40

@@ -42,7 +42,7 @@ def is_own(path: Path) -> bool:
     try:
         with safetensors.safe_open(path, "numpy") as file:
             return _METADATA_KEY in (file.metadata() or {})
-    except (safetensors.SafetensorError, OSError):
+    except safetensors.SafetensorError, OSError:
         return False
 
 

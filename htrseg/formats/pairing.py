@@ -59,7 +59,7 @@ def _rank(path: Path) -> int | None:
         elif kind is None and path.suffix.lower() == ".xml":
             with zips.open_file(path) as file:
                 kind = None if root_name(file) else "unreadable"
-    except (InputError, OSError):
+    except InputError, OSError:
         # Still a page, so that it is reported and not passed over.
         kind = "hiertext" if path.suffix.lower() == ".gz" else "unreadable"
     return _PREFERENCE.index(kind) if kind else None

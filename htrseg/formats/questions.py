@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from rapidfuzz import process
@@ -28,9 +28,9 @@ SEPARATOR = "<sep>"
 SAMPLES_FILE = "qa_samples.jsonl"
 ANNOTATION_FOLDER = "annotations"
 
-Size: TypeAlias = tuple[float, float]
+type Size = tuple[float, float]
 """An image's width and height."""
-Kind: TypeAlias = Literal["detect", "points out", "what text on point"]
+Kind = Literal["detect", "points out", "what text on point"]
 
 _POINT = r"<loc_([0-9]{1,3})><loc_([0-9]{1,3})>"
 _QUESTION = re.compile(rf"(detect|points out) (.*\S)|(what text on point) ({_POINT})", re.DOTALL)

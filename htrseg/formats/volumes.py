@@ -21,7 +21,7 @@ def count_pages(xml: Path) -> int:
             return 1
         # Nearly every file has one, and searching its bytes is far quicker than parsing it.
         return len(_pages(xml)) if len(_PAGE_TAG.findall(zips.read_bytes(xml))) > 1 else 1
-    except (InputError, OSError):
+    except InputError, OSError:
         return 1
 
 

@@ -1,17 +1,14 @@
 """What reading PAGE and reading ALTO have in common."""
 
 from abc import ABC, abstractmethod
-from typing import TypeAlias, TypeVar
 
 from htrseg.errors import InputError
 from htrseg.formats.leftward_baselines import turn_round
 from htrseg.formats.xml_tree import Node, name_of
 from htrseg.page import Element, Line, Page, Region
 
-Layout: TypeAlias = list[tuple[Node, list[Node]]]
+type Layout = list[tuple[Node, list[Node]]]
 """Nodes that are regions or hold lines, each with its lines, all in reading order."""
-
-E = TypeVar("E", bound=Element)
 
 
 class XmlReader(ABC):
@@ -45,7 +42,7 @@ class XmlReader(ABC):
         declared = (n.get(self.direction_attribute) for n in (node, *node.iterancestors()))
         return next(filter(None, declared), None) == self.right_to_left
 
-    def noted(self, element: E, node: Node) -> E:
+    def noted[E: Element](self, element: E, node: Node) -> E:
         self.nodes[element] = node
         return element
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 from lxml import etree
@@ -11,7 +11,7 @@ from lxml import etree
 from htrseg.errors import InputError
 from htrseg.page import Points, no_points
 
-Node: TypeAlias = Any  # lxml ships no types
+type Node = Any  # lxml ships no types
 
 XSI = "http://www.w3.org/2001/XMLSchema-instance"
 SCHEMA_LOCATION = f"{{{XSI}}}schemaLocation"

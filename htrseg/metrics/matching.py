@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import shapely
@@ -13,7 +13,6 @@ from htrseg.page import Element, Line
 
 FOUND_IOU = 0.5
 
-Shape = TypeVar("Shape", bound=Element)
 Match = tuple[int, int, float]
 """The index of the true line, that of the predicted line, and their IoU."""
 
@@ -24,7 +23,7 @@ def line_boxes(lines: Sequence[Element]) -> NDArray[np.float64]:
     return np.array(boxes, np.float64).reshape(-1, 4)
 
 
-def outlined(lines: Sequence[Shape]) -> list[Shape]:
+def outlined[Shape: Element](lines: Sequence[Shape]) -> list[Shape]:
     """The lines whose box has an area. No others can be matched, so no others are scored."""
     boxes = zip(lines, line_boxes(lines).tolist(), strict=True)
     return [line for line, (left, top, right, bottom) in boxes if right > left and bottom > top]

@@ -1,12 +1,11 @@
 """The best way to pair two sequences in order, when pairing and skipping each have a score."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Scores: TypeAlias = NDArray[np.float64]
+type Scores = NDArray[np.float64]
 
 NEVER = -1e9
 
@@ -23,7 +22,7 @@ class Side:
     """(N + 1,) for ending there."""
 
     @classmethod
-    def whole(cls, skip: Scores) -> "Side":
+    def whole(cls, skip: Scores) -> Side:
         enter = np.full(len(skip) + 1, NEVER)
         enter[0] = 0
         return cls(skip, enter, enter[::-1])

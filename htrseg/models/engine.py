@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.interfaces import Use
 
-Engine: TypeAlias = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
+type Engine = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
 """Images, grey (B, H, W) or colour (B, H, W, 3), to the network's output."""
 
 

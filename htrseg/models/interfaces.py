@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias, get_args, runtime_checkable
+from typing import Literal, Protocol, get_args, runtime_checkable
 
 from htrseg.errors import InputError
 from htrseg.imaging import Mask, Scan
 from htrseg.models.slots import Reading, Slots
 from htrseg.page import Line
 
-Procedure: TypeAlias = Literal["default", "paper"]
+Procedure = Literal["default", "paper"]
 
 
 def is_paper(protocol: str) -> bool:

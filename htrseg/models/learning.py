@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import cv2
 import numpy as np
@@ -19,11 +19,11 @@ from htrseg.metrics.counts import Counts
 from htrseg.models.interfaces import Recognizer, Segmenter
 from htrseg.page import Page, Region
 
-Batch: TypeAlias = dict[str, NDArray[Any]]
-Odds: TypeAlias = NDArray[np.float64]
-Draw: TypeAlias = Callable[[np.random.Generator], Batch]
+type Batch = dict[str, NDArray[Any]]
+type Odds = NDArray[np.float64]
+type Draw = Callable[[np.random.Generator], Batch]
 """A batch that depends on nothing but the generator. A graph is traced on its `images`."""
-Forward: TypeAlias = Callable[..., Any]
+type Forward = Callable[..., Any]
 """The network, at the run's precision inside and float32 outside."""
 
 
@@ -33,11 +33,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-Settings = TypeVar("Settings", bound=Section)
-Options = TypeVar("Options", bound=Section)
-
-
-def checked_sections(
+def checked_sections[Settings: Section, Options: Section](
     sections: dict[str, Any], model: type[Settings], data: type[Options]
 ) -> tuple[Settings, Options]:
     """Checked together, so that a fault's key begins with its section."""

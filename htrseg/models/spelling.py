@@ -43,7 +43,7 @@ class Symbols:
     def of(self, characters: list[str]) -> NDArray[np.intp]:
         return np.array([self._numbers.get(folded(c), UNKNOWN) for c in characters], np.intp)
 
-    def evidence(self, slots: Slots) -> "Evidence":
+    def evidence(self, slots: Slots) -> Evidence:
         chances = (slots.chances @ self._fold).astype(float)
         ink = (1 - chances[:, :1]).clip(1e-3)
         odds = _MISREAD * ink + chances * ((1 - _MISREAD) / _CHANCE_OF_A_LETTER)

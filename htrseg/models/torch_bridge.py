@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,8 +18,6 @@ from htrseg.errors import InputError
 from htrseg.formats.model_file import ModelFile
 from htrseg.models.engine import Engine, OnnxEngine, check_tensors
 from htrseg.models.interfaces import Use
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 def own_state(network: nn.Module) -> dict[str, Tensor]:
@@ -45,7 +43,7 @@ def load_tensors(
     network.load_state_dict({name: convert(value) for name, value in tensors.items()}, assign=share)
 
 
-def grown(network: Network, smaller: nn.Module) -> Network:
+def grown[Network: nn.Module](network: Network, smaller: nn.Module) -> Network:
     """With the weights of a network that lacks some of its branches."""
     network.load_state_dict(network.state_dict() | smaller.state_dict())
     return network
@@ -60,7 +58,7 @@ def has_bf16(device: torch.device) -> bool:
 
 
 @dataclass(frozen=True)
-class Placed(Generic[Network]):
+class Placed[Network: nn.Module]:
     """A network that runs on torch, and how."""
 
     network: Network
@@ -83,7 +81,9 @@ class Placed(Generic[Network]):
             torch.set_num_threads(before)
 
 
-def placed(network: Network, use: Use, may_halve: bool = True) -> Placed[Network]:
+def placed[Network: nn.Module](
+    network: Network, use: Use, may_halve: bool = True
+) -> Placed[Network]:
     half = may_halve and use.protocol != "paper" and has_bf16(torch.device(use.device))
     return Placed(
         network.to(use.device).eval(), torch.bfloat16 if half else torch.float32, use.threads

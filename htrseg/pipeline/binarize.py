@@ -1,7 +1,7 @@
 """From a scan to its ink: by a model, by Otsu's threshold, or by both."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from htrseg.page import Line, Points
 from htrseg.raster import fill
 from htrseg.ribbon import ribbons
 
-InkMethod: TypeAlias = Literal["fused", "model", "otsu"]
+InkMethod = Literal["fused", "model", "otsu"]
 
 
 def binarize(

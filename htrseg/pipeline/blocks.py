@@ -5,13 +5,12 @@ where a gutter runs through; else at the lines that span a gutter. The rest is r
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Group: TypeAlias = NDArray[np.intp]
-Values: TypeAlias = NDArray[np.float64]
+type Group = NDArray[np.intp]
+type Values = NDArray[np.float64]
 
 _DEEPEST_CUT = 12  # which bounds the time on a page of noise
 _MOST_SPANNING = 0.5  # lines across a gutter, for each line on its emptier side
@@ -31,7 +30,7 @@ class Layout:
     y: Values
     in_row: NDArray[np.bool_]
 
-    def mirrored(self) -> "Layout":
+    def mirrored(self) -> Layout:
         return Layout(-self.right, -self.left, self.y_right, self.y_left, self.y, self.in_row)
 
     def inner(self, group: Group) -> tuple[Values, Values]:

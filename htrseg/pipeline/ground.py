@@ -36,7 +36,7 @@ class Match:
     score: float | None
 
     @classmethod
-    def around(cls, text: str, glyphs: Sequence[Points], score: float | None) -> "Match":
+    def around(cls, text: str, glyphs: Sequence[Points], score: float | None) -> Match:
         """From the outline of each character."""
         centres = np.array([(glyph.min(0) + glyph.max(0)) / 2 for glyph in glyphs])
         sides = np.array([glyph[1] - glyph[0] for glyph in glyphs if len(glyph) == 4] or [[1, 0]])

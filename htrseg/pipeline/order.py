@@ -75,7 +75,8 @@ def _regions(layout: Layout, blocks: list[Group]) -> list[Group]:
     regions: list[Group] = []
     for block in blocks:
         steps = np.diff(layout.y[block])
-        spacing = np.median(steps[steps > 0.5]).clip(1, 2) if (steps > 0.5).sum() > 2 else 1
+        wide = steps[steps > 0.5]
+        spacing = float(np.median(wide).clip(1, 2)) if len(wide) > 2 else 1
         first, *others = np.split(block, np.flatnonzero(steps > _REGION_GAP * spacing) + 1)
         if regions and _goes_on(layout, regions[-1], first, _REGION_GAP * spacing):
             first = np.concatenate([regions.pop(), first])

@@ -190,7 +190,9 @@ class Passages:
         text = sum(self._text.is_letter[passage.text].sum() for passage in placed)
         ink = sum(self._letters((passage.line, passage.slots)) for passage in placed)
         all_ink = sum(line.letters.sum() for line in self._lines)
-        return text >= _LEAST_SHARE * self._text.is_letter.sum() or ink >= _LEAST_SHARE * all_ink
+        return bool(
+            text >= _LEAST_SHARE * self._text.is_letter.sum() or ink >= _LEAST_SHARE * all_ink
+        )
 
     def _whole_words(self, passages: list[Passage]) -> list[Passage]:
         """The unplaced rest of a word, and stray punctuation, go with the passage beside them."""

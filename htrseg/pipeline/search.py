@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +12,8 @@ from htrseg.models.interfaces import Recognizer, Segmenter, Thresholds
 from htrseg.page import Line, Page, Region
 from htrseg.pipeline.transcribe import candidates, recognize
 
-AnyCounts = TypeVar("AnyCounts", bound=Counts)
 
-
-def count_cells(
+def count_cells[AnyCounts: Counts](
     truth: Page,
     scan: Scan,
     segmenter: Segmenter,

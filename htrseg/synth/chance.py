@@ -1,20 +1,18 @@
 """Random choices."""
 
 from collections.abc import Sequence
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-Random: TypeAlias = np.random.Generator
-Item = TypeVar("Item")
+type Random = np.random.Generator
 
 
-def pick(items: Sequence[Item], random: Random) -> Item:
+def pick[Item](items: Sequence[Item], random: Random) -> Item:
     return items[int(random.integers(len(items)))]
 
 
-def shuffled(items: Sequence[Item], random: Random) -> list[Item]:
-    return [items[index] for index in random.permutation(len(items))]
+def shuffled[Item](items: Sequence[Item], random: Random) -> list[Item]:
+    return [items[index] for index in random.permutation(len(items)).tolist()]
 
 
 def sometimes(chance: float, low: float, high: float, random: Random) -> float:

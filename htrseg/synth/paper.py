@@ -46,7 +46,7 @@ def on_paper(
 
     marks = np.zeros(shape, np.uint8)
     if bleed := strength(0.45, 0.06, 0.32):
-        behind = np.roll(ink[:, ::-1, 3], random.integers(-25, 25, 2), (0, 1))
+        behind = np.roll(ink[:, ::-1, 3], random.integers(-25, 25, 2).tolist(), (0, 1))
         marks = cv2.convertScaleAbs(
             cv2.GaussianBlur(behind, (0, 0), random.uniform(0.8, 2)), alpha=bleed
         )

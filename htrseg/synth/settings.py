@@ -1,13 +1,11 @@
 """What a style's file in `configs/synth/` may set. The files say what each key means."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-_Span = TypeVar("_Span", tuple[int, int], tuple[float, float])
 
-
-def _rising(span: _Span) -> _Span:
+def _rising[Span: (tuple[int, int], tuple[float, float])](span: Span) -> Span:
     if span[0] > span[1]:
         raise ValueError("the smaller number comes first")
     return span

@@ -30,7 +30,7 @@ class Text:
         first = int(random.choice(len(lengths), p=lengths / lengths.sum()))
         start = random.integers(lengths[first])
         rest = cycle([*self.documents[first + 1 :], *self.documents[: first + 1]])
-        opening = islice(_WORD.finditer(self.documents[first], start), 1, None)
+        opening = islice(_WORD.finditer(self.documents[first], int(start)), 1, None)
         return (word[0] for word in chain(opening, chain.from_iterable(map(_WORD.finditer, rest))))
 
 

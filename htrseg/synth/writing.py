@@ -6,7 +6,6 @@ same points. That is what makes the truth exact.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
@@ -19,7 +18,7 @@ from htrseg.page import Glyph, Line, Points, Word
 from htrseg.synth.chance import Random
 from htrseg.synth.fonts import Font, Shape
 
-Placement: TypeAlias = Callable[[Points], Points]
+type Placement = Callable[[Points], Points]
 """From points (N, 2) of a line, whose baseline is y = 0, to the image."""
 
 

@@ -1,6 +1,7 @@
 """Reads the pages of a run, each rank its share, and streams batches."""
 
 import itertools
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -79,7 +80,7 @@ def load_corpus(
     questions = read_sets(split.pages) if "questions" in task.needs else {}
     unit = "questions" if questions else "lines"
     pages = _Pages(task, Examples(share, inks, questions))
-    loader = DataLoader(pages, None, num_workers=hardware.loaders, collate_fn=_unchanged)
+    loader = _loader(pages, hardware, collate_fn=_unchanged)
     mine = {}
     for done, (source, outcome) in enumerate(zip(share, loader, strict=True), 1):
         observer.progress("Reading pages", done / len(share))
@@ -106,8 +107,16 @@ def batches(
 ) -> Iterator[list[dict[str, Tensor]]]:
     """For each step a batch of each part, which depends only on the seed, the step and the part."""
     steps: Any = itertools.count(first_step)
-    dataset, loaders, pinned = _Steps(draws, seed), hardware.loaders, hardware.device.type == "cuda"
-    return iter(DataLoader(dataset, None, sampler=steps, num_workers=loaders, pin_memory=pinned))
+    pinned = hardware.device.type == "cuda"
+    return iter(_loader(_Steps(draws, seed), hardware, sampler=steps, pin_memory=pinned))
+
+
+def _loader(dataset: Dataset[Any], hardware: Hardware, **options: Any) -> DataLoader[Any]:
+    """Forked processes share the pages. Those that Python starts by default each get a copy."""
+    start = "fork" if hardware.loaders and sys.platform == "linux" else None
+    return DataLoader(
+        dataset, None, num_workers=hardware.loaders, multiprocessing_context=start, **options
+    )
 
 
 def _usable_split(

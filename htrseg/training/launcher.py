@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import multiprocessing
@@ -16,10 +16,10 @@ from htrseg.batch.machine import usable_cores
 from htrseg.errors import InputError, RunError
 from htrseg.training.observer import Observer
 
-Result = TypeVar("Result")
 
-
-def launch(work: Callable[[str, Observer], Result], count: int, observer: Observer) -> Result:
+def launch[Result](
+    work: Callable[[str, Observer], Result], count: int, observer: Observer
+) -> Result:
     """`work` is told where to meet the others. If one process fails, all are stopped."""
     logging.getLogger("torch.multiprocessing.spawn").setLevel(logging.ERROR)
     queue = multiprocessing.get_context("spawn").SimpleQueue()
@@ -60,7 +60,7 @@ def launch(work: Callable[[str, Observer], Result], count: int, observer: Observ
 
 
 class _Relay(Observer):
-    def __init__(self, queue: "SimpleQueue[Any]") -> None:
+    def __init__(self, queue: SimpleQueue[Any]) -> None:
         self._queue = queue
 
     def say(self, message: str) -> None:
@@ -75,7 +75,7 @@ def _rank(
     work: Callable[[str, Observer], Any],
     count: int,
     meeting_place: str,
-    queue: "SimpleQueue[Any]",
+    queue: SimpleQueue[Any],
 ) -> None:
     if count > 1:
         place = {"RANK": rank, "LOCAL_RANK": rank, "WORLD_SIZE": count, "LOCAL_WORLD_SIZE": count}

@@ -64,7 +64,7 @@ def _fused(
             return path
         page, scan = load_page(source)
         _ = scan.colour  # A damaged image must fail here, and a damaged model below.
-    except (InputError, OSError):
+    except InputError, OSError:
         return None  # It is named when the pages are read.
     mask = binarize(scan, "fused", model(), line_outlines(page.lines))
     write_atomically(path, serialize_mask(mask))

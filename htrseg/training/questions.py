@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
 
 from htrseg.errors import InputError
 from htrseg.formats import questions
@@ -14,8 +13,8 @@ from htrseg.imaging import Scan
 from htrseg.models.learning import Asked, Example
 from htrseg.page import Page
 
-Answered: TypeAlias = list[tuple[questions.Question, str]]
-QuestionSets: TypeAlias = Mapping[Path, Mapping[str, Answered]]
+type Answered = list[tuple[questions.Question, str]]
+type QuestionSets = Mapping[Path, Mapping[str, Answered]]
 """By file, and by the name that it gives an image."""
 
 

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import distributed
 
 from htrseg.errors import InputError
 from htrseg.models.engine import resolve_devices
-
-Item = TypeVar("Item")
 
 _LONGEST_WAIT = timedelta(minutes=30)
 
@@ -31,16 +29,16 @@ class Ranks:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def share(self, items: Sequence[Item]) -> Sequence[Item]:
+    def share[Item](self, items: Sequence[Item]) -> Sequence[Item]:
         return items[self.rank :: self.size]
 
-    def gather(self, value: Item) -> list[Item]:
+    def gather[Item](self, value: Item) -> list[Item]:
         values: list[Any] = [value] * self.size
         if self.size > 1:
             distributed.all_gather_object(values, value)
         return values
 
-    def agree(self, value: Item) -> Item:
+    def agree[Item](self, value: Item) -> Item:
         """The leader's."""
         values = [value]
         if self.size > 1:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import torch
@@ -34,8 +34,8 @@ from htrseg.models.learning import (
 )
 from htrseg.models.torch_bridge import Placed, load_tensors
 
-Sample: TypeAlias = tuple[Grey, str]
-Pair: TypeAlias = Annotated[list[PositiveInt], Field(min_length=2, max_length=2)]
+type Sample = tuple[Grey, str]
+type Pair = Annotated[list[PositiveInt], Field(min_length=2, max_length=2)]
 
 _AUXILIARY_WEIGHT = 0.1
 

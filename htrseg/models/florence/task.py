@@ -104,7 +104,7 @@ class Task:
 
     def sampler(self, pages: Sequence[Lesson], weights: Sequence[float]) -> Draw:
         assert self._settings.shape
-        odds = chances(np.multiply(weights, [len(page.pairs) for page in pages]))
+        odds = chances([w * len(page.pairs) for w, page in zip(weights, pages, strict=True)])
         return _Batches(pages, odds, self._options.batch, self._settings.shape.picture.size)
 
     def loss(self, network: Forward, batch: dict[str, Tensor]) -> Tensor:
@@ -145,11 +145,11 @@ class _Batches:
 
     def __call__(self, random: np.random.Generator) -> Batch:
         drawn = random.choice(len(self.lessons), self.count, p=self.odds)
-        pairs = (self.lessons[index].pairs for index in drawn)
+        pairs = (self.lessons[index].pairs for index in drawn.tolist())
         questions, answers = zip(*(some[random.integers(len(some))] for some in pairs), strict=True)
         distinct, about = np.unique(drawn, return_inverse=True)
         return {
-            "images": np.stack([_read(self.lessons[n], self.sides) for n in distinct]),
+            "images": np.stack([_read(self.lessons[n], self.sides) for n in distinct.tolist()]),
             "about": about,
             "questions": padded(questions),
             "answers": padded(answers),

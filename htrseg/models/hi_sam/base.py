@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from htrseg.formats.model_file import ModelFile
 from htrseg.models.files import HUB, base_beside, model_path
 from htrseg.models.hi_sam.network import is_borrowed
 
-Tensors: TypeAlias = Mapping[str, NDArray[Any]]
+type Tensors = Mapping[str, NDArray[Any]]
 
 FIRST_LAYER = "image_encoder.patch_embed.proj.weight"
 _PUBLISHED = {

@@ -1,7 +1,6 @@
 """Runs the network on a page, between NumPy arrays."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -16,7 +15,7 @@ from htrseg.models.hi_sam.network import Prompted
 from htrseg.models.torch_bridge import Placed
 from htrseg.page import Points
 
-Logits: TypeAlias = NDArray[np.float32]
+type Logits = NDArray[np.float32]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Where to prompt for lines. Neither way depends on a threshold, and both repeat exactly."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -12,7 +11,7 @@ from htrseg.models.hi_sam.encoder import SIDE
 from htrseg.models.hi_sam.predictor import Answer
 from htrseg.page import Points
 
-Ask: TypeAlias = Callable[[Points], Answer]
+type Ask = Callable[[Points], Answer]
 
 _PAPER_SEED = 42
 _MOST_PROMPTS = 1500

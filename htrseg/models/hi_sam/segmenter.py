@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from htrseg.models.hi_sam.predictor import Answer, Predictor
 from htrseg.models.interfaces import Procedure, Thresholds
 from htrseg.page import Line, Points
 
-Values: TypeAlias = NDArray[np.float64]
+type Values = NDArray[np.float64]
 
 _SAME_PARAGRAPH = 0.5
 

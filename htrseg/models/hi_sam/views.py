@@ -22,7 +22,7 @@ from htrseg.raster import fill
 
 _FILL = 128
 _MARGIN = 16
-_SQUARE = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
+_SQUARE = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], float)
 _WORD_SHRINKAGE = 0.84
 
 Outlines = dict[int, list[Points]]

@@ -82,7 +82,7 @@ class Collage:
 
 
 def _own_strokes(
-    darkness: NDArray[np.float64], inside: Grey, core: Points, height: float
+    darkness: NDArray[np.float64], inside: Grey, core: NDArray[np.floating], height: float
 ) -> NDArray[np.bool_]:
     """All but what the neighbouring lines poke into the outline, which would pass for glosses."""
     count, strokes = cv2.connectedComponents((darkness > _GRAIN).view(np.uint8))

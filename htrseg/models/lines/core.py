@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,7 +21,7 @@ _GAP_LOGIT, _SURE_GAP = 0.0, 1.2  # a gap reaches as far as the first, if it ris
 _NARROWEST_WORD, _SHORT, _LOOSENESS = 0.25, 4, 0.07  # in line heights
 _FULL_SIZE = 0.85  # of the page's usual height
 
-ToPage: TypeAlias = Callable[[Points], Points]
+type ToPage = Callable[[Points], Points]
 
 
 class Dip(NamedTuple):
@@ -119,7 +119,7 @@ class Core:
         bottom = np.maximum(bottom, np.interp(x, nodes, lowest))
         top = np.maximum(np.minimum(top, np.interp(x, nodes, highest)), bottom + 1)
         top, bottom = (to_page(np.stack([x, y], axis=1) @ self.frame) for y in (top, bottom))
-        tolerance = 0.06 * self.height * math.dist(top[0], top[-1]) / (x[-1] - x[0])
+        tolerance = 0.06 * self.height * float(np.linalg.norm(top[-1] - top[0])) / (x[-1] - x[0])
         return [
             Word(polygon=outline_between(top[2 * a : 2 * b], bottom[2 * a : 2 * b], tolerance))
             for a, b in runs or [(0, len(inked))]

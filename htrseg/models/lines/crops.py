@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from htrseg.models.lines.collage import Collage, paper_of, turning
 from htrseg.models.lines.sheets import Sheet
 from htrseg.page import Points
 
-Crop: TypeAlias = tuple[Grey, NDArray[np.float16]]
+type Crop = tuple[Grey, NDArray[np.float16]]
 
 
 @dataclass(frozen=True)

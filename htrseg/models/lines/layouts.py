@@ -5,7 +5,6 @@ Lengths are in line heights.
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from htrseg.page import Points
 
 _NOTE_ANGLES = (0.35, 0.35, 0.15, 0.15)
 
-AnySheet: TypeAlias = Callable[[], Sheet]
+type AnySheet = Callable[[], Sheet]
 
 
 def add_glosses(view: Collage, sheet: Sheet) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -29,7 +29,7 @@ _MOST_PASSES = 3
 _WIDER, _CLOSER = 0.72, 1.35  # of the best scale
 _DOUBT_OF_TURN = 0.25  # writing in another direction, beside the upright writing
 
-_Look: TypeAlias = tuple[NDArray[np.float32], tuple[int, int]]
+type _Look = tuple[NDArray[np.float32], tuple[int, int]]
 """Maps (C, H, W) of a scaled image, and that image's width and height."""
 
 

@@ -1,11 +1,11 @@
 """MobileSAM's TinyViT, or a convolutional stand-in for it, from timm."""
 
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import timm
 from torch import Tensor, nn
 
-Name: TypeAlias = Literal["tiny_vit_5m_224", "resnet18", "mobilenetv3_large_100"]
+Name = Literal["tiny_vit_5m_224", "resnet18", "mobilenetv3_large_100"]
 TINY_VIT: Name = "tiny_vit_5m_224"
 
 _TAPS = {TINY_VIT: (0, 1, 3), "resnet18": (1, 2, 3), "mobilenetv3_large_100": (1, 2, 3)}

@@ -23,7 +23,7 @@ class MultiScale(nn.Module):
         projected, widths = settings["projection"], settings["widths"]
         self.projections = nn.ModuleList(nn.Conv2d(n, projected, 1) for n in (middle, shallow))
         inputs = [deep, *(width + projected for width in widths[:-1])]
-        self.stages = nn.ModuleList(map(convolution, inputs, widths))
+        self.stages = nn.ModuleList(map(convolution, inputs, widths, strict=True))
         self.head = nn.Conv2d(widths[-1], len(LEVELS), 1)
 
     def forward(self, images: Tensor) -> Tensor:

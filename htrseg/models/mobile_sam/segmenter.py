@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,9 +22,9 @@ from htrseg.models.mobile_sam.network import CELL, MultiScale
 from htrseg.models.torch_bridge import Placed
 from htrseg.page import Line, Points
 
-Mapper: TypeAlias = Callable[[Colour], Logits]
+type Mapper = Callable[[Colour], Logits]
 """An image (H, W, 3) to logits (3, H, W) by level."""
-Labels: TypeAlias = NDArray[np.int32]
+type Labels = NDArray[np.int32]
 
 _LEAST_AREA = 16  # of a kernel, in the canvas's pixels
 

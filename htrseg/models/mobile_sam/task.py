@@ -63,7 +63,7 @@ class Task(LightStart, SheetTask):
 
     def _batch(self, sheets: Sequence[Sheet], odds: Odds, random: np.random.Generator) -> Batch:
         options, samples = self._options, []
-        for index in random.choice(len(sheets), options.batch, p=odds):
+        for index in random.choice(len(sheets), options.batch, p=odds).tolist():
             view = sheets[index].augmented(options.augmentation, random, options.crop)
             samples.append({"images": view.image} | _maps(sheets[index], view))
         batch = {key: np.stack([sample[key] for sample in samples]) for key in samples[0]}

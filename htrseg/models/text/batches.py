@@ -41,7 +41,7 @@ class Batches:
         further: Sequence[str] = (),
     ) -> None:
         self._splice, self._pages, self._further = splice, pages, further
-        self._page_of = {id(sample): n for n, samples in enumerate(pages) for sample in samples}
+        self._page_of = {sample: n for n, samples in enumerate(pages) for sample in samples}
         self._settings, self._pixels, self._augment = settings, pixels, augment
         self._samples, shares = defaultdict(list), defaultdict(list)
         for samples, weight in zip(pages, weights, strict=True):
@@ -85,7 +85,7 @@ class Batches:
         if self._further and random.random() < _FURTHER_SHARE:
             first = int(random.integers(len(self._further)))
             return self._further[first : first + _LINES_TO_TRY]
-        near = self._page_of[id(sample)] + random.integers(-_NEIGHBOURS, _NEIGHBOURS + 1)
+        near = self._page_of[sample] + random.integers(-_NEIGHBOURS, _NEIGHBOURS + 1)
         number = int(near if random.random() < 0.5 else random.integers(len(self._pages)))
         page = self._pages[number % len(self._pages)]
         first = int(random.integers(len(page)))

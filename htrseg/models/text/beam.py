@@ -1,7 +1,7 @@
 """Chooses among a line's doubtful characters with a language model."""
 
 from bisect import bisect_left
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ _LEAST_CHANCE = 0.003
 _WIDTH, _MARGIN = 8, 5.0  # beams, and how far in log odds they may lag behind the best
 _USUAL_SURPRISE = 2.4  # of a character; paid back, or the model would favour reading less
 
-_Beam: TypeAlias = tuple[float, int, Any]
+type _Beam = tuple[float, int, Any]
 """A score, the node of the longest context that the model knows, and a linked list of choices."""
 
 

@@ -6,15 +6,15 @@ is its symbols as the digits of one number, so the model is a sorted array.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from htrseg.errors import InputError
 
-Keys: TypeAlias = NDArray[np.int64]
-Chances: TypeAlias = NDArray[np.float64]
+type Keys = NDArray[np.int64]
+type Chances = NDArray[np.float64]
 
 LINE_END = 1
 _ORDER = 6

@@ -17,7 +17,7 @@ from htrseg.models.text.splicing import Hand
 from htrseg.ribbon import CELL, Ribbon, straighten
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     image: Grey
     cuts: list[Ribbon]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -220,9 +221,8 @@ def _label(text: str) -> str:
 
 
 def _as_lines(text: str) -> list[str]:
-    words = text.split()
-    starts = range(0, len(words), _WORDS_A_LINE)
-    return [_label(" ".join(words[start : start + _WORDS_A_LINE])) for start in starts]
+    lines = batched(text.split(), _WORDS_A_LINE, strict=False)
+    return [_label(" ".join(words)) for words in lines]
 
 
 def _same_ends(true: Ribbon, found: Ribbon) -> bool:

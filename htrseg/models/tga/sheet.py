@@ -6,7 +6,7 @@ and then a column of numbers for each line. Points are complex, x + iy, so that 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from htrseg.imaging import Grey
 from htrseg.ribbon import Ribbon
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 SIDE = 256
 NEIGHBOURS = 12  # the line itself is the first

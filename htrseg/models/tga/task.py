@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,7 +40,7 @@ from htrseg.page import Line, Page, Region
 from htrseg.raster import fill
 from htrseg.ribbon import ribbons
 
-Sample: TypeAlias = tuple[Sheet, Array]
+type Sample = tuple[Sheet, Array]
 """A page, and the group (N,) of each of its lines."""
 
 _LEAST_OVERLAP = 0.03

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
@@ -28,7 +28,7 @@ from htrseg.models.yolo.checkpoints import checked, kind_of, network_of, unpickl
 from htrseg.models.yolo.library import prepare_for_training, ultralytics
 from htrseg.models.yolo.segmenter import resized
 
-Sample: TypeAlias = tuple[bytes, bytes]
+type Sample = tuple[bytes, bytes]
 """A JPEG image and its labels."""
 
 _TRAINERS = {
