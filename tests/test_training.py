@@ -26,7 +26,6 @@ TINY = {
         "model.context_blocks=1",
         "data.crop=256",
         "data.paste=2",
-        "optimiser.scratch_rate=0.05",  # so that nine steps gain more than batches differ
     ],
     "text": ["model.widths=[4,8,8,16]", "model.blocks=1", "data.batch_pixels=2000"],
 }
@@ -120,7 +119,8 @@ class Interrupter(htrseg.Observer):
 
 @pytest.mark.parametrize("recipe", TINY)
 def test_a_resumed_run_ends_with_the_weights_of_an_undisturbed_one(recipe, pages, tmp_path):
-    changes = [*TINY[recipe], "validations=2"]
+    # At this rate a few steps gain more than one batch differs from another.
+    changes = [*TINY[recipe], "validations=2", "optimiser.scratch_rate=0.05"]
     settings = {"data": pages, "scratch": True, "epochs": 3, "seed": 5, "device": "cpu"}
     # Nor may it matter which process prepares the batches.
     htrseg.train(recipe, output=tmp_path / "whole", changes=[*changes, "loaders=1"], **settings)
