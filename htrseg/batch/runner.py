@@ -104,6 +104,8 @@ def run(
                 for job, outcome in outcomes:
                     coordinator.finish(job, outcome)
                     options.progress.advance()
+            places = {job.source.name: place for place, job in enumerate(jobs)}
+            coordinator.report.done.sort(key=places.__getitem__)  # Workers finish in any order.
         coordinator.conclude(sources)
     return coordinator.report
 
